@@ -7,9 +7,9 @@ from fractions import Fraction
 import oracle
 import pytest
 
+from bayeslearn.enumeration.solving import enumerate_network
 from bayeslearn.exact import elimination, engine, folding_run, solver, sweep
 from bayeslearn.exact.engine import solve_network
-from bayeslearn.exact.enumeration.solving import enumerate_network
 from bayeslearn.exact.limits import OutOfWork
 from bayeslearn.exact.race import Race
 from bayeslearn.exact.shortcut import SweepShortcut

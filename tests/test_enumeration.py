@@ -11,7 +11,7 @@ import oracle
 import pytest
 
 from bayeslearn import TooLargeError
-from bayeslearn.exact.enumeration import solving as enumeration
+from bayeslearn.enumeration import solving as enumeration
 from bayeslearn.model import Setting
 from bayeslearn.network import Network
 

@@ -16,10 +16,11 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     "errors progress compiled",
     "model network arguments jobs reporting",
-    "exact graphs orders",
+    "inference graphs orders",
+    "exact enumeration results",
     "solution",
     "simulation symbolic",
-    "exhaustive",
+    "exhaustive studies",
     "optimize display",
     "cli",
     "__init__ __main__",

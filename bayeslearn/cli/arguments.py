@@ -105,7 +105,7 @@ def parse_order(G: Graph, text: str) -> str | list[Hashable]:
 
 def parse_orders(G: Graph, texts: Sequence[str]) -> dict[str, str | list[Hashable]]:
     """Several orders, each under a name of its own."""
-    from ..solution.arranging import numbered
+    from ..results.arranging import numbered
 
     parsed = [parse_order(G, text) for text in texts]
     names = [

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import InputError
 from ..model import parse_fraction
 from ..reporting.text import decimal_text, plain_text
-from ..solution.comparison import Comparison
-from ..solution.options import Options, accuracy_text
+from ..results.options import Options, accuracy_text
+from ..studies.comparison import Comparison
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..solution.sweeps import Sweep
+from ..studies.sweeps import Sweep
 from ..symbolic.result import SymbolicSolution
 from .canvas import GREY, MODEL_NAMES, Series, axes, finish, interval, literal, looks, series
 

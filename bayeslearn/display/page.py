@@ -19,8 +19,8 @@ from ..errors import InputError, TooLargeError
 from ..model import HALF, parse_prior
 from ..network import Adjacency, Graph
 from ..reporting.text import plain_text
-from ..solution.arranging import arrange, arrange_all, several
-from ..solution.options import GRAPH_ORDER
+from ..results.arranging import arrange, arrange_all, several
+from ..results.options import GRAPH_ORDER
 from .layout import Positions
 from .scenes import Scene
 from .tour import ACCURACIES, tour

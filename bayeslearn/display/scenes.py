@@ -9,9 +9,9 @@ from ..errors import InputError, TooLargeError
 from ..model import HALF, halves_for_one
 from ..network import Graph
 from ..reporting.text import decimal_text, plain_text
-from ..solution.comparison import Comparison, compare
 from ..solution.decision import ACTIONS, Decision
 from ..solution.result import Solution
+from ..studies.comparison import Comparison, compare
 from .canvas import q_text
 from .layout import Positions, positions, worth_naming
 

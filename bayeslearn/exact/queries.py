@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import TooLargeError
+from ..inference import Joint, Leans
 from ..model import Number
 from .elimination import Elimination
-from .inference import Joint, Leans
 from .kernels.layout import KIND, Records
 from .limits import OutOfRoom, PastLimit
 from .palettes import Arithmetic, Palette

@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from ..compiled import Ints
+from ..inference import Leans
 from ..model import Number
-from .inference import Leans
 from .kernels.layout import Records
 from .table import Table, size_of
 

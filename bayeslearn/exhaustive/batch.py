@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..compiled import Ints
 from ..errors import InputError, TooLargeError
 from ..model import Setting, action_table
-from ..solution.options import Options, accuracies
+from ..results.options import Options, accuracies
 from .labelled import graph_of, masks_in
 from .walk import LANES, last_gains, walk
 

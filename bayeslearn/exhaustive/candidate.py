@@ -15,7 +15,7 @@ import networkx as nx
 
 from ..errors import InputError
 from ..model import HALF, MODELS, TIE_RULES, Setting, check_choice, parse_prior, parse_signal
-from ..solution.options import EVERY_Q, GRAPH_ORDER, Accuracy, Options, accuracy
+from ..results.options import EVERY_Q, GRAPH_ORDER, Accuracy, Options, accuracy
 from ..solution.result import Solution
 from ..solution.rules import parse_bit
 from ..symbolic.pieces import Pieces, Probe, sweep

@@ -13,7 +13,7 @@ from ..arguments import seed_of, whole_number
 from ..errors import InputError, TooLargeError
 from ..jobs import Workers
 from ..model import HALF
-from ..solution.options import EVERY_Q
+from ..results.options import EVERY_Q
 from ..symbolic.pieces import Probe, sweep
 from ..symbolic.result import SymbolicSolution
 from ..symbolic.verdicts import Verdict

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..model import HALF
 from ..reporting.formats import Table
 from ..reporting.tabular import Tabular
-from ..solution.options import Options, accuracy_text
+from ..results.options import Options, accuracy_text
 from ..solution.result import Solution
 from ..symbolic.result import SymbolicSolution
 from ..symbolic.verdicts import Verdict

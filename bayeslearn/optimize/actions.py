@@ -13,7 +13,7 @@ from operator import attrgetter
 
 from ..errors import TooLargeError
 from ..exact.engine import solve_network
-from ..exact.inference import Inference
+from ..inference import Inference
 from ..model import Setting, halves_for_one
 from ..network import Network
 from .cache import Caches

@@ -17,7 +17,7 @@ from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Tabular
 from ..reporting.text import number_text, printable
-from ..solution.options import Options, accuracies, accuracy_text
+from ..results.options import Options, accuracies, accuracy_text
 from .actions import common_denominator
 from .cache import OutOfTime
 from .meter import WHOLE, Span

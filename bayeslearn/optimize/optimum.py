@@ -15,7 +15,7 @@ from ..model import HALF, Setting
 from ..network import Adjacency, Graph
 from ..orders.resolve import one_order, prepare_order
 from ..reporting.formats import Table
-from ..solution.arranging import setting_under
+from ..results.arranging import setting_under
 from ..solution.result import Solution
 from .problem import Problem
 from .race import Race

@@ -11,7 +11,7 @@ from ..exact.engine import solve_network
 from ..exact.queries import Circuit
 from ..model import Setting
 from ..network import Adjacency
-from ..solution.arranging import setting_under
+from ..results.arranging import setting_under
 from .lanes import Chances
 from .tally import Play, Tally, pass_steps
 

@@ -13,7 +13,7 @@ from ..compiled import Floats
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Report, Tabular
-from ..solution.options import Options, accuracy_text
+from ..results.options import Options, accuracy_text
 from .tally import Tally
 
 

@@ -8,8 +8,8 @@ from ..jobs import check_jobs
 from ..model import HALF, Setting
 from ..network import Adjacency, Graph
 from ..orders.resolve import prepare_order
-from ..solution.arranging import order_name
-from ..solution.options import Options, accuracies
+from ..results.arranging import order_name
+from ..results.options import Options, accuracies
 from .batches import Agents, run_batches
 from .majority import MajorityAgents
 from .result import Simulation

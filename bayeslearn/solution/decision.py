@@ -12,7 +12,7 @@ from ..model import MODELS, Number, check_choice, halves_for_one
 from ..reporting.formats import Table
 from ..reporting.tabular import Tabular
 from ..reporting.text import decimal_text, printable
-from .options import Options
+from ..results.options import Options
 
 Action = Literal[0, 1, "coin"]
 ACTIONS: tuple[Action, ...] = (0, "coin", 1)  # by halves_for_one

@@ -13,15 +13,15 @@ import networkx as nx
 
 from ..arguments import parse_memory
 from ..errors import InputError
-from ..exact.inference import Inference
+from ..inference import Inference
 from ..model import Number, Setting, check_choice
 from ..network import Network
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict, MissingKeyError
 from ..reporting.tabular import Tabular
 from ..reporting.text import number_text, printable
+from ..results.options import GIVEN_ORDER, METHODS, Options, accuracies, accuracy_text
 from .decision import Decision
-from .options import GIVEN_ORDER, METHODS, Options, accuracies, accuracy_text
 from .rules import Herding, Rule, observation_limit, parse_actions, parse_bit
 
 
@@ -58,7 +58,7 @@ class Solution(Tabular):
 
             inference = solve_network(network, setting, exact=exact, memory=memory, deadline=deadline)
         else:
-            from ..exact.enumeration import enumerate_network
+            from ..enumeration import enumerate_network
 
             inference = enumerate_network(network, setting, exact=exact, memory=memory)
         q = accuracies(setting, network.labels)

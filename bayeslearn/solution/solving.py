@@ -4,7 +4,7 @@ from typing import Any
 
 from ..model import HALF, Setting
 from ..network import Adjacency, Graph
-from .arranging import arrange
+from ..results.arranging import arrange
 from .result import Solution
 
 

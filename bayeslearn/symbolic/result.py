@@ -16,7 +16,7 @@ from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Destination, Report, Tabular, deliver
 from ..reporting.text import latex_text
-from ..solution.options import Options
+from ..results.options import Options
 from ..solution.result import Solution, sees_by_label
 from .pieces import Pieces, Probe
 from .points import Point

@@ -6,8 +6,8 @@ from .. import progress
 from ..arguments import parse_memory
 from ..model import HALF, MODELS, TIE_RULES, check_choice
 from ..network import Adjacency, Graph
-from ..solution.arranging import arrange
-from ..solution.options import EVERY_Q, Options
+from ..results.arranging import arrange
+from ..results.options import EVERY_Q, Options
 from .pieces import Probe, sweep
 from .probing import Probed, Problem
 from .result import SymbolicSolution

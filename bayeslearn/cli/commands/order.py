@@ -124,7 +124,7 @@ class _Order(Report):
 
 def _construction(G: Any, name: str, rng: int) -> Report:
     from ...network import Adjacency
-    from ...solution.arranging import arrange
+    from ...results.arranging import arrange
 
     network, _, seed = arrange(G, Adjacency.of(G), name, rng)
     rows = ((agent + 1, label, len(network.sees(agent))) for agent, label in enumerate(network.labels))

@@ -19,7 +19,7 @@ from ...model import Setting
 from ...network import Adjacency
 from ...orders.links import Links, broadcast, traverse
 from ...orders.theorem import likely_hubs, ranked_choices
-from ...solution.arranging import setting_under
+from ...results.arranging import setting_under
 from ...solution.result import Solution
 from .plan import Plan, mean_accuracies
 

@@ -11,9 +11,9 @@ from ...network import Adjacency, Graph
 from ...reporting.formats import Table
 from ...reporting.tabular import Tabular
 from ...reporting.text import number_text
+from ...results.options import Options
 from ...simulation.result import Simulation, estimate_text
 from ...simulation.simulating import simulate
-from ...solution.options import Options
 from ...solution.result import Solution
 from .bayes import search_bayes
 from .majority import runs_for, search_majority

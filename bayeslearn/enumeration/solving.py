@@ -10,12 +10,12 @@ from math import prod
 
 import numpy as np
 
-from ... import progress
-from ...compiled import kernel
-from ...errors import TooLargeError
-from ...model import Number, Setting
-from ...network import Network
+from .. import progress
+from ..compiled import kernel
+from ..errors import TooLargeError
 from ..inference import Inference, Joint, Leans
+from ..model import Number, Setting
+from ..network import Network
 from . import numbers
 from .histories import LEANS, Response, Rule, Walk
 from .numbers import Bins, Pairs

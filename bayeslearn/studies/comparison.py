@@ -12,10 +12,10 @@ from ..network import Adjacency, Graph
 from ..reporting.formats import Table
 from ..reporting.tabular import Tabular
 from ..reporting.text import decimal_text, printable
-from .arranging import arrange
-from .decision import Decision
-from .options import SEVERAL, Options, accuracy_text
-from .result import Solution
+from ..results.arranging import arrange
+from ..results.options import SEVERAL, Options, accuracy_text
+from ..solution.decision import Decision
+from ..solution.result import Solution
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiled import kernel
+from ..compiled import kernel
 
 Pairs = NDArray[np.uint32]
 #: Like ``Pairs``, before the carries. A digit has room for 2**32 terms.

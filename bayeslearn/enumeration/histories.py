@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiled import kernel
-from ...model import Setting, halves_for_one
+from ..compiled import kernel
 from ..inference import Leans
+from ..model import Setting, halves_for_one
 from . import numbers
 from .numbers import Bins, Pairs
 

@@ -15,9 +15,9 @@ from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Report, Tabular
 from ..reporting.text import number_text
-from .arranging import arrange_all, several
-from .options import SEVERAL, Accuracy, Options, accuracies, accuracy_text
-from .result import Solution
+from ..results.arranging import arrange_all, several
+from ..results.options import SEVERAL, Accuracy, Options, accuracies, accuracy_text
+from ..solution.result import Solution
 
 
 class Cell(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from ..model import Number
+from .model import Number
 
 #: An agent's lean (-1 for state 0, 0 for a tie, +1 for state 1) with signal 0 and with signal 1.
 #: For a Bayesian agent, a signal that cannot occur with an observation takes the other signal's lean.

@@ -1,0 +1,1 @@
+"""What every answer has, whether it is exact or estimated."""
