@@ -7,13 +7,14 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from .. import graphs
-from ..arguments import make_generator, seed_of
+from ..arguments import seed_of
 from ..errors import InputError
 from ..graphs.labels import NodeFinder
 from ..model import parse_fraction
 from ..network import Graph
 from ..orders.names import is_name, parse_name
-from .output import current_run, remark
+from .networks import load
+from .output import current_run
 
 MAX_ACCURACIES = 10_000
 _PROTECTED = r'"[^"]*"|\([^()]*\)'
@@ -27,24 +28,13 @@ def interpret(parameters: dict[str, Any], reading: dict[str, Any]) -> None:
     run.seed = seed_of(parameters.get("rng"))
     if "rng" in parameters:
         parameters["rng"] = run.seed
-    G = parameters["G"] = None if run.network is None else _load(run.network, reading)
+    G = parameters["G"] = None if run.network is None else load(run.network, reading)
     if G is None:
         return
     if isinstance(parameters.get("q"), str):
         parameters["q"] = parse_q(G, parameters["q"])
     if isinstance(parameters.get("order"), str):
         parameters["order"] = parse_order(G, parameters["order"])
-
-
-def _load(network: str, reading: dict[str, Any]) -> Graph:
-    run = current_run()
-    generator = make_generator(run.seed)
-    before = generator.bit_generator.state
-    G, report = graphs.load_network(network, rng=generator, **reading)
-    remark(report)
-    if generator.bit_generator.state != before:
-        run.use_seed()
-    return G
 
 
 def split_list(text: str, separators: str = "") -> list[str]:

@@ -16,17 +16,11 @@ import click
 
 from ..model import MODELS, TIE_RULES
 from ..orders.names import USAGE
+from .networks import NETWORK_HELP, READING_OPTIONS
 from .output import FORMATS, current_run
 from .plots import remember_file
 
 Decorator = Callable[[Any], Any]
-
-NETWORK_HELP = (
-    "NETWORK is a file, - for standard input, a built-in name (karate, florentine, davis, lesmis) or a "
-    "family: empty:N, complete:N, star:LEAVES, tree:DEPTH, butterfly:K, grid:SIDE, er:N:P, pa:N:K, "
-    "celebrity:CELEBRITIES:OTHERS. A prefix settles an ambiguous file: edges:FILE (no header), table:FILE "
-    "(a header, then edges), matrix:FILE, adjlist:FILE or bipartite:FILE."
-)
 
 
 class Bytes(click.ParamType[int]):
@@ -96,15 +90,6 @@ output_format = _choice(
 #: What ``solve`` takes beside ``q``, ``order`` and ``model``.
 SOLVING = (ties, prior, seed, method, floats, memory, output_format)
 
-_READING = (
-    click.Option(
-        ["--directed/--undirected"],
-        default=None,
-        help="With direction, an edge u v lets v see u.  [default: what the file says]",
-    ),
-    click.Option(["--reverse"], is_flag=True, help="Read an edge u v as 'u sees v', as in a survey."),
-)
-
 
 def several_q(default: str) -> Decorator:
     """``--q`` for a list of accuracies. The command applies the default."""
@@ -169,7 +154,7 @@ class NetworkCommand(Command):
     def invoke(self, ctx: click.Context) -> Any:
         from .arguments import interpret
 
-        reading = {str(option.name): ctx.params.pop(str(option.name)) for option in _READING}
+        reading = {str(option.name): ctx.params.pop(str(option.name)) for option in READING_OPTIONS}
         interpret(ctx.params, reading)
         return super().invoke(ctx)
 
@@ -181,7 +166,7 @@ def network_command(*example_lines: str, required: bool = True) -> Callable[[Any
         epilog = f"{NETWORK_HELP}\n\n{examples(*example_lines)}"
         network = click.Argument(["network"], required=required)
         command = click.command(cls=NetworkCommand, epilog=epilog, params=[network])(function)
-        command.params.extend(_READING)
+        command.params.extend(READING_OPTIONS)
         return command
 
     return decorate

@@ -1,0 +1,41 @@
+"""The argument NETWORK: its help, the options that say how to read it, and its loading."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .. import graphs
+from .output import current_run, remark
+
+if TYPE_CHECKING:
+    from ..network import Graph
+
+NETWORK_HELP = (
+    "NETWORK is a file, - for standard input, a built-in name (karate, florentine, davis, lesmis) or a "
+    "family: empty:N, complete:N, star:LEAVES, tree:DEPTH, butterfly:K, grid:SIDE, er:N:P, pa:N:K, "
+    "celebrity:CELEBRITIES:OTHERS. A prefix settles an ambiguous file: edges:FILE (no header), table:FILE "
+    "(a header, then edges), matrix:FILE, adjlist:FILE or bipartite:FILE."
+)
+
+READING_OPTIONS = (
+    click.Option(
+        ["--directed/--undirected"],
+        default=None,
+        help="With direction, an edge u v lets v see u.  [default: what the file says]",
+    ),
+    click.Option(["--reverse"], is_flag=True, help="Read an edge u v as 'u sees v', as in a survey."),
+)
+
+
+def load(network: str, reading: dict[str, Any]) -> "Graph":
+    """The graph that NETWORK stands for, given the values of ``READING_OPTIONS``. Says what was read."""
+    from ..arguments import make_generator
+
+    run = current_run()
+    generator = make_generator(run.seed)
+    before = generator.bit_generator.state
+    G, report = graphs.load_network(network, rng=generator, **reading)
+    remark(report)
+    if generator.bit_generator.state != before:
+        run.use_seed()
+    return G
