@@ -20,6 +20,10 @@ from .exhaustive.stream import census as census
 from .graphs.agent_files import read_accuracies as read_accuracies
 from .graphs.agent_files import read_order as read_order
 from .graphs.reading import read_graph as read_graph
+from .model.behaviours import Logit as Logit
+from .model.behaviours import Mixture as Mixture
+from .model.signals import Gaussian as Gaussian
+from .model.signals import Signal as Signal
 from .optimize.average import Average as Average
 from .optimize.average import average_over_orders as average_over_orders
 from .optimize.optimum import Optimum as Optimum

@@ -35,8 +35,10 @@ def enumerate_network(network: Network, setting: Setting, *, exact: bool, memory
     if len(network) > MAX_AGENTS:
         raise TooLargeError(f"enumeration stops at {MAX_AGENTS} agents and this has {len(network)}; {_MEND}")
     sees = [network.sees(agent) for agent in range(len(network))]
-    by_kind = {kind: Response.of(setting, setting.kinds.index(kind)) for kind in set(setting.kinds)}
-    responses = [by_kind[kind] for kind in setting.kinds]
+    by_kind = {
+        kind: Response.of(setting, setting.kind_numbers.index(kind)) for kind in set(setting.kind_numbers)
+    }
+    responses = [by_kind[kind] for kind in setting.kind_numbers]
     return Enumeration(Walk(sees, responses, _block_bits(sees, responses, setting, memory)), setting, exact)
 
 

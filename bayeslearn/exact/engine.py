@@ -37,7 +37,7 @@ def solve_network(
     integers = arithmetic_for(*numbers, True)
     bits = len(network) * math.log2(max(kind[0].denominator for kind in integers.kinds))
     first = integers if exact or bits < _SHORT_INTEGER_BITS else arithmetic_for(*numbers, False)
-    kinds = np.add(setting.kinds, 1) if len(setting.signals) > 1 else np.ones(1, np.int64)
+    kinds = np.add(setting.kind_numbers, 1) if len(setting.signals) > 1 else np.ones(1, np.int64)
     majority, memory = setting.model == "majority", memory or default_memory()
     solver = Solver(network, kinds, majority, setting.ties, first, integers, Workspace(memory, deadline))
     try:

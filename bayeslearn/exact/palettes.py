@@ -44,7 +44,7 @@ class Odds(NamedTuple):
     @staticmethod
     def of(signal: Signal) -> "Odds":
         scale = signal.denominator
-        return Odds((int(signal[0] * scale), int(signal[1] * scale)), scale)
+        return Odds((int(signal.zero[0] * scale), int(signal.one[1] * scale)), scale)
 
     def weight(self, signal: int, theta: int) -> int:
         return self.right[theta] if signal == theta else self.denominator - self.right[theta]

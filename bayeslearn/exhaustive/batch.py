@@ -29,7 +29,7 @@ class Weights:
     @staticmethod
     def parse(agents: int, q: Any, prior: Any, model: str, ties: str) -> Weights:
         """Check q, prior, model and ties, and refuse a denominator that could overflow."""
-        weights = Weights(Setting.parse(range(agents), q, prior, model, ties))
+        weights = Weights(Setting.parse_papers_model(range(agents), q, prior, model, ties))
         # Users add up a row of numerators, and the kernels double a gain twice.
         if weights.denominator * max(agents, 4) >= 2**63:
             raise TooLargeError(
@@ -46,7 +46,7 @@ class Weights:
     @cached_property
     def scales(self) -> list[int]:
         """The factor by which each agent raises the denominator."""
-        return [self.setting.signals[kind].denominator << self.coin for kind in self.setting.kinds]
+        return [self.setting.signals[kind].denominator << self.coin for kind in self.setting.kind_numbers]
 
     @property
     def denominator(self) -> int:
@@ -56,7 +56,7 @@ class Weights:
     @cached_property
     def likelihoods(self) -> Ints:
         """Entry [agent, signal, theta] is P(signal | theta) times the signal's denominator."""
-        signals = [self.setting.signals[kind] for kind in self.setting.kinds]
+        signals = [self.setting.signals[kind] for kind in self.setting.kind_numbers]
         return np.array(
             [[[int(s.likelihood(bit, t) * s.denominator) for t in (0, 1)] for bit in (0, 1)] for s in signals]
         )
@@ -82,7 +82,7 @@ class Weights:
             last_gains(laws, likelihoods[signal], signal, *self._rule, table, sums, gains)
         if self.setting.symmetric:
             # By the complement lemma, signal 0 gains what signal 1 does, less (2q - 1) / 2.
-            gains += int(self.denominator * (1 - self.setting.signal(-1).in_state_one))
+            gains += int(self.denominator * (1 - self.setting.signal(-1).one[1]))
         else:
             gains >>= 1
             gains += int(self.denominator * self.setting.state_probability(0))

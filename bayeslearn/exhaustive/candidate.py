@@ -15,7 +15,7 @@ import networkx as nx
 
 from ..errors import InputError
 from ..model import HALF, MODELS, TIE_RULES, Setting, check_choice, parse_prior, parse_signal
-from ..results.options import EVERY_Q, GRAPH_ORDER, Accuracy, Options, accuracy
+from ..results.options import EVERY_Q, GRAPH_ORDER, Accuracy, Options
 from ..solution.result import Solution
 from ..solution.rules import parse_bit
 from ..symbolic.pieces import Pieces, Probe, sweep
@@ -42,7 +42,7 @@ class Rules:
         check_choice("model", model, MODELS)
         check_choice("ties", ties, TIE_RULES)
         every = isinstance(q, str) and q == EVERY_Q
-        rules = Rules(EVERY_Q if every else accuracy(parse_signal(q)), parse_prior(prior), model, ties)
+        rules = Rules(EVERY_Q if every else parse_signal(q).as_q, parse_prior(prior), model, ties)
         if every and rules.prior != HALF:
             raise InputError(f"prior = {prior} needs a fixed q; results for every q assume the prior 1/2")
         return rules
@@ -232,7 +232,7 @@ def solved(masks: Masks, rules: Rules) -> Solution:
     """A graph's solution at a fixed q."""
     if isinstance(rules.q, str):
         raise InputError("a Solution needs a fixed q; give the search one, or use under(q=0.7).solution")
-    setting = Setting.parse(range(len(masks)), rules.q, rules.prior, rules.model, rules.ties)
+    setting = Setting.parse_papers_model(range(len(masks)), rules.q, rules.prior, rules.model, rules.ties)
     return Solution.of(network_of(masks), setting, order=GRAPH_ORDER)
 
 

@@ -53,7 +53,7 @@ def common_denominator(setting: Setting) -> int:
     """A multiple of the denominator of every quality under every order."""
     sides = 2 if setting.ties == "coin" else 1
     return setting.prior.denominator * prod(
-        setting.signals[kind].denominator * sides for kind in setting.kinds
+        setting.signals[kind].denominator * sides for kind in setting.kind_numbers
     )
 
 
@@ -100,7 +100,7 @@ class Actions:
         return found
 
     def _find(self, agent: int, view: View) -> tuple[Action, int]:
-        kind, seen = self.setting.kinds[agent], tuple(sorted(view, key=_sort_key))
+        kind, seen = self.setting.kind_numbers[agent], tuple(sorted(view, key=_sort_key))
         ancestry = describe([kind], [view])
         self._caches.charge(len(ancestry))
         if ancestry not in self._by_ancestry:
@@ -146,7 +146,7 @@ class Actions:
             else:
                 kinds.append(~entry)
                 sees.append([])
-        setting = replace(self.setting, kinds=tuple(kinds))
+        setting = replace(self.setting, kind_numbers=tuple(kinds))
         try:
             return solve_network(Network.from_sees(sees[:-1]), setting, exact=True, memory=self._memory)
         except TooLargeError:  # its message and its partial result are in numbers that the user never saw

@@ -79,7 +79,7 @@ def average_over_orders(
     """
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
-    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
+    setting = Setting.parse_papers_model(adjacency.labels, q, prior, model, ties)
     problem = Problem.of(adjacency, setting, parse_memory(memory))
     if time_limit is None:
         _check_size(problem)

@@ -3,15 +3,15 @@
 from fractions import Fraction
 from math import comb, floor
 
-from ..model import Setting, Signal
+from ..model import BinarySignal, Setting
 from .positions import Board, Position
 
 
 def pooled_quality(setting: Setting, count: int) -> Fraction:
     """The quality of the best guess from so many signals, each as good as the best in either state."""
-    best = Signal(*map(max, zip(*setting.signals, strict=True)))
+    best = BinarySignal.of(*map(max, zip(*(signal.accuracies for signal in setting.signals), strict=True)))
     scale, prior = best.denominator, setting.prior
-    right_zero, right_one = (int(accuracy * scale) for accuracy in best)
+    right_zero, right_one = (int(accuracy * scale) for accuracy in best.accuracies)
     total = 0
     for ones in range(count + 1):
         zero = (
@@ -58,7 +58,7 @@ class Floor:
         self._actions, setting = board.actions, board.problem.setting
         least = min(setting.prior, 1 - setting.prior)
         if setting.symmetric and setting.ties != "coin":
-            least = min(map(min, setting.signals))
+            least = min(min(signal.accuracies) for signal in setting.signals)
         self._least = floor(least * board.actions.denominator) if setting.model == "majority" else None
 
     def __call__(self, position: Position) -> int:

@@ -106,7 +106,9 @@ def _optimum(
 ) -> Optimum:
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
-    problem = Problem.of(adjacency, Setting.parse(adjacency.labels, *rules), parse_memory(memory))
+    problem = Problem.of(
+        adjacency, Setting.parse_papers_model(adjacency.labels, *rules), parse_memory(memory)
+    )
     sign, construction = GOALS[goal]
     starts = [list(range(len(adjacency)))]
     with suppress(InputError):  # the construction does not fit the graph

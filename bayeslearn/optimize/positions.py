@@ -113,7 +113,7 @@ class Board:
         )
         places = sorted(range(len(colors)), key=colors.__getitem__)
         agents = tuple([group.agents[place] for place in places])
-        kinds = self.problem.setting.kinds
+        kinds = self.problem.setting.kind_numbers
         description = describe([kinds[agent] for agent in agents], [views[place] for place in places])
         self.caches.charge(len(description))
         return (self._wiring(agents), description), places
@@ -183,7 +183,7 @@ class Board:
         colors, twins = [], []
         first_with: dict[Hashable, int] = {}
         for v in agents:
-            kind, own = self.problem.setting.kinds[v], 1 << v
+            kind, own = self.problem.setting.kind_numbers[v], 1 << v
             sees, seen_by = self.problem.sees[v] & mask, self.seen_by[v] & mask
             colors.append(hash((kind, sees.bit_count(), seen_by.bit_count())))
             apart = first_with.setdefault((kind, constrained & own, sees, seen_by), v)

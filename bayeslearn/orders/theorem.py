@@ -70,8 +70,8 @@ def guinea_pigs(
     adjacency: Adjacency, q: Any = DEFAULT_Q, count: int | None = None, hub: Hashable | None = None
 ) -> GuineaPigOrder:
     """The hub and guinea pigs with the best bound that a greedy search finds."""
-    accuracy, in_state_one = parse_signal(q)
-    if accuracy != in_state_one:
+    accuracy = parse_signal(q).as_q
+    if not isinstance(accuracy, Fraction):
         raise InputError(f"q = {q} differs between the states; Theorem 1 is about one accuracy, such as 0.7")
     links = Links.of(adjacency)
     hubs = likely_hubs(links) if hub is None else [adjacency.number(hub)]

@@ -4,7 +4,6 @@ import numbers
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -44,7 +43,7 @@ def arrange(G: Graph, adjacency: Adjacency, order: Any, rng: Any) -> Arrangement
 
 def setting_under(setting: Setting, order: Ints) -> Setting:
     """The setting with its agents numbered by their turns."""
-    return replace(setting, kinds=tuple(map(setting.kinds.__getitem__, order.tolist())))
+    return setting.of_agents(order.tolist())
 
 
 def arrange_all(G: Graph, orders: Sequence[Any] | Mapping[str, Any], rng: Any) -> dict[str, Arrangement]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from ..model import Number, Setting, Signal
+from ..model import Behaviour, Gaussian, Number, Setting, Signal
 from ..reporting.frozen import FrozenDict
 from ..reporting.text import decimal_text, printable, short_fraction_text
 
@@ -14,7 +14,8 @@ GIVEN_ORDER = "given"
 EVERY_Q = "all"
 SEVERAL = "several"
 
-Accuracy = Fraction | tuple[Fraction, Fraction]
+Accuracy = Fraction | tuple[Fraction, Fraction] | Signal | Gaussian
+Value = TypeVar("Value")
 
 
 class Options(NamedTuple):
@@ -52,22 +53,26 @@ class Options(NamedTuple):
 
 def accuracies(setting: Setting, labels: Sequence[Hashable]) -> Accuracy | Mapping[Hashable, Accuracy]:
     """The ``q`` that gives a setting."""
-    distinct = list(map(accuracy, setting.signals))
-    if len(distinct) == 1:
-        return distinct[0]
-    return FrozenDict(zip(labels, map(distinct.__getitem__, setting.kinds), strict=True))
+    return _by_label([signal.as_q for signal in setting.signals], setting, labels)
 
 
-def accuracy(signal: Signal) -> Accuracy:
-    """One number for a symmetric signal, else a pair."""
-    zero, one = signal
-    return zero if zero == one else (zero, one)
+def behaviours(setting: Setting, labels: Sequence[Hashable]) -> Behaviour | Mapping[Hashable, Behaviour]:
+    """The ``model`` that gives a setting."""
+    return _by_label([kind.behaviour for kind in setting.kinds], setting, labels)
+
+
+def _by_label(
+    by_kind: list[Value], setting: Setting, labels: Sequence[Hashable]
+) -> Value | Mapping[Hashable, Value]:
+    if all(value == by_kind[0] for value in by_kind[1:]):
+        return by_kind[0]
+    return FrozenDict(zip(labels, map(by_kind.__getitem__, setting.kind_numbers), strict=True))
 
 
 def accuracy_text(q: Accuracy | Mapping[Hashable, Accuracy] | str) -> str:
     """A ``q`` in a few characters."""
-    if isinstance(q, str):
-        return q
+    if isinstance(q, str | Signal | Gaussian):
+        return str(q)
     if isinstance(q, Mapping):
         return "per agent"
     if isinstance(q, tuple):

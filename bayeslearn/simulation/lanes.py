@@ -38,7 +38,7 @@ class Chances(NamedTuple):
         kinds = [[_places(signal.likelihood(1, theta)) for theta in (0, 1)] for signal in setting.signals]
         ties = [_places(Fraction(halves, 2)) for halves in action_table(setting.ties)[2:4]]
         return Chances(
-            np.array(kinds, np.uint64)[np.array(setting.kinds)],
+            np.array(kinds, np.uint64)[np.array(setting.kind_numbers)],
             np.array([_places(setting.prior)] * 2, np.uint64),
             np.array(ties, np.uint64),
         )

@@ -55,7 +55,7 @@ def simulate(
     seed, memory = seed_of(rng), parse_memory(memory)
     adjacency = Adjacency.of(G)
     labels = adjacency.labels
-    setting = Setting.parse(labels, q, prior, model, ties)
+    setting = Setting.parse_papers_model(labels, q, prior, model, ties)
     prepared = prepare_order(G, adjacency, order)
     agents = _agents(adjacency, setting, memory)
     tally = run_batches(agents, prepared, runs, runs_per_order, seed, n_jobs)

@@ -93,7 +93,7 @@ class SymbolicSolution(Tabular):
                 f"a Solution needs a rational q; at q = {q}, read quality[v].subs(solution.q, q)"
             )
         network, model, ties, memory = self._problem
-        setting = Setting.parse(network.labels, q, model=model, ties=ties)
+        setting = Setting.parse_papers_model(network.labels, q, model=model, ties=ties)
         return Solution.of(network, setting, order=self.options.order, seed=self.options.seed, memory=memory)
 
     def never_falls(self, v: Hashable | None = None) -> Verdict:

@@ -79,7 +79,9 @@ class Plan:
 
 def mean_accuracies(setting: Setting) -> Floats:
     """Each agent's accuracy, averaged over the two states."""
-    return np.array([float(sum(signal)) / 2 for signal in setting.signals])[list(setting.kinds)]
+    return np.array([float(sum(signal.accuracies)) / 2 for signal in setting.signals])[
+        list(setting.kind_numbers)
+    ]
 
 
 def _checked_effort(effort: Any) -> float:

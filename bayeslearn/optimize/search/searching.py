@@ -113,7 +113,7 @@ def search_order(
     """
     check_jobs(n_jobs)
     adjacency, memory = Adjacency.of(G), parse_memory(memory)
-    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
+    setting = Setting.parse_papers_model(adjacency.labels, q, prior, model, ties)
     plan = Plan(adjacency, setting, seed_of(rng), effort, time_limit, n_jobs)
     evaluation: Solution | Simulation
     if model == "bayes":
