@@ -15,6 +15,7 @@ import bayeslearn as bl
 from bayeslearn import orders
 from bayeslearn.network import Adjacency
 from bayeslearn.orders import links
+from bayeslearn.results.arranging import arrange, unused_edges
 
 GENERAL = [name for name in orders.NAMES if name not in ("bottom-up", "spiral", "grid-tree")]
 
@@ -63,6 +64,49 @@ def test_random_orders_are_uniform():
     counts = Counter(tuple(orders.random(G, rng=rng)) for _ in range(3000))
     assert len(counts) == 6
     assert all(420 < count < 580 for count in counts.values())
+
+
+@pytest.mark.parametrize("order", [None, "topological", orders.topological])
+def test_an_acyclic_graph_uses_all_its_edges(order):
+    G = nx.DiGraph([("a", "c"), ("b", "c"), ("c", "c")])
+    solution = bl.solve(G, 0.7, order=order)
+    assert (solution.quality["c"], solution.options.order) == (Fraction(98, 125), "topological")
+    assert bl.simulate(G, 0.7, order=order, model="majority", runs=2).order == ("a", "b", "c")
+    assert bl.solve_symbolic(G, order=order).order == ("a", "b", "c")
+    assert bl.solve(G, 0.7, order="arrival").quality["c"] == Fraction(7, 10)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_topological_order_loses_only_backward_edges_on_cycles(seed):
+    G = nx.gnp_random_graph(12, 0.02 + seed / 150, seed, directed=True)
+    lost = {(u, v) for u, v in G.edges if u > v and nx.has_path(G, v, u)}
+    expected = list(nx.lexicographical_topological_sort(nx.restricted_view(G, [], lost)))
+    assert orders.topological(G) == expected
+    adjacency = Adjacency.of(G)
+    backward = {(u, v) for u, v in G.edges if expected.index(u) > expected.index(v)}
+    assert backward <= lost
+    assert unused_edges(G, adjacency, arrange(G, adjacency, "topological", None).network) == len(backward)
+    network, name, _ = arrange(G, adjacency, None, None)
+    assert list(network.labels) == (list(G) if lost else expected)
+    assert name == ("graph" if list(network.labels) == list(G) else "topological")
+    assert orders.topological(G.to_undirected()) == list(G)
+
+
+def test_an_order_that_depends_on_q_is_built_for_it():
+    G = nx.karate_club_graph()
+
+    def built(order, q):
+        return arrange(G, Adjacency.of(G), order, None, q).network.labels
+
+    weak, usual, strong = (orders.guinea_pigs(G, q).order for q in (0.55, 0.7, 0.95))
+    assert len({weak, usual, strong}) > 1
+    for order in ("guinea-pigs", orders.guinea_pigs, lambda G, q: orders.guinea_pigs(G, q)):
+        assert (built(order, 0.55), built(order, 0.95)) == (weak, strong)
+    for q in ((0.9, 1), dict.fromkeys(G, 0.95), bl.Signal([0.9, 0.1, 0], [0, 0.1, 0.9])):
+        assert built("guinea-pigs", q) == strong
+    for order in (partial(orders.guinea_pigs, q=0.7), lambda G, q=0.7: orders.guinea_pigs(G, q)):
+        assert built(order, 0.95) == usual
+    assert built("guinea-pigs", None) == usual
 
 
 def test_spiral():

@@ -7,6 +7,7 @@ from .constructions import high_value_literal as high_value_literal
 from .constructions import independent_first as independent_first
 from .constructions import random as random
 from .constructions import spiral as spiral
+from .constructions import topological as topological
 from .constructions import two_neighbors as two_neighbors
 from .names import NAMES as NAMES
 from .names import USAGE as USAGE

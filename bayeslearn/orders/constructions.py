@@ -19,6 +19,18 @@ def arrival(G: Graph) -> list[Hashable]:
     return _build("arrival", G)
 
 
+def topological(G: Graph) -> list[Hashable]:
+    """The graph's own order, except that a node waits for those it sees. It is an acyclic graph's default.
+
+    Every edge that lies on no cycle is used. So is every edge that the graph's own order uses.
+
+    >>> import networkx as nx
+    >>> topological(nx.DiGraph([("a", "c"), ("b", "c")]))
+    ['a', 'b', 'c']
+    """
+    return _build("topological", G)
+
+
 def bottom_up(G: Graph, *, root: Hashable | None = None) -> list[Hashable]:
     """A butterfly rank by rank, or a tree from its deepest nodes up to ``root``.
 

@@ -18,6 +18,11 @@ class Rows(NamedTuple):
     starts: Ints
     nodes: Ints
 
+    @staticmethod
+    def of_pairs(pairs: Ints, size: int) -> "Rows":
+        """The rows of sorted pairs, each written as ``owner * size + node``."""
+        return Rows(pairs.searchsorted(np.arange(size + 1) * size), pairs % size)
+
     def of(self, node: int) -> Ints:
         """One node's row."""
         return self.nodes[self.starts[node] : self.starts[node + 1]]
@@ -47,11 +52,7 @@ class Links(NamedTuple):
         backward = np.sort(adjacency.seen * size + adjacency.viewers)
         if np.array_equal(forward, backward):
             return Links(seen, seen, seen)
-        return Links(seen, _rows(backward, size), _rows(np.union1d(forward, backward), size))
-
-
-def _rows(pairs: Ints, size: int) -> Rows:
-    return Rows(pairs.searchsorted(np.arange(size + 1) * size), pairs % size)
+        return Links(seen, Rows.of_pairs(backward, size), Rows.of_pairs(np.union1d(forward, backward), size))
 
 
 def traverse(
@@ -88,15 +89,15 @@ def reach_counter(rows: Rows, root: int, removable: Ints) -> Callable[[list[int]
     """
     group = np.arange(len(rows.starts) - 1)
     if len(rows.nodes) >= MERGING_EDGES:
-        group = _strong_components(rows, removable)
+        group = strong_components(rows, removable)
         size = int(group.max()) + 1
         tails, heads = group[rows.owners()], group[rows.nodes]
-        rows = _rows(np.unique((tails * size + heads)[tails != heads]), size)
+        rows = Rows.of_pairs(np.unique((tails * size + heads)[tails != heads]), size)
     members = np.bincount(group)
     return lambda removed: int(members[traverse(rows, [group[root]], avoid=group[removed])[0]].sum())
 
 
-def _strong_components(rows: Rows, apart: Ints) -> Ints:
+def strong_components(rows: Rows, apart: Sequence[int] | Ints = ()) -> Ints:
     """Each node's strongly connected component, once the edges into the nodes ``apart`` are gone."""
     from scipy.sparse import csgraph, csr_array
 

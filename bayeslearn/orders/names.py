@@ -10,6 +10,7 @@ from ..errors import InputError
 NAMES = {
     "random": "uniformly random",
     "arrival": "the graph's own node order",
+    "topological": "everyone acts after those it sees; on cycles, the graph's own order decides",
     "bottom-up": "a tree from its leaves to its root, or a butterfly rank by rank",
     "spiral": "a grid clockwise from its boundary inwards",
     "grid-tree": "a tree in a grid's corner gathers signals, then its root's action spreads",

@@ -9,13 +9,15 @@ import numpy as np
 from ..arguments import whole_number
 from ..compiled import Ints
 from ..network import Adjacency
-from . import heuristics, independent, shapes, theorem
+from . import heuristics, independent, shapes, theorem, topology
 from .links import Links
 
 #: Draws a number of orders, one in each row.
 Draw = Callable[[np.random.Generator, int], Ints]
 
 DEFAULT_M = 8
+#: The recipes that take the accuracy, as ``q``.
+TUNED_TO_Q = ("guinea-pigs",)
 
 
 def _high_value(adjacency: Adjacency, m: int = DEFAULT_M, *, literal: bool) -> Draw:
@@ -32,6 +34,7 @@ def _guinea_pigs(adjacency: Adjacency, **parameters: Any) -> Ints:
 RECIPES: dict[str, Callable[..., Ints | Draw]] = {
     "random": lambda adjacency: partial(heuristics.draw_random, len(adjacency)),
     "arrival": lambda adjacency: np.arange(len(adjacency)),
+    "topological": topology.topological,
     "bottom-up": shapes.bottom_up,
     "spiral": shapes.spiral,
     "grid-tree": shapes.grid_tree,

@@ -11,9 +11,11 @@ import numpy as np
 from ..arguments import make_generator
 from ..compiled import Ints
 from ..errors import InputError
+from ..model import Setting
 from ..network import Adjacency, Graph
 from .names import parse_name
-from .recipes import RECIPES, Draw
+from .recipes import RECIPES, TUNED_TO_Q, Draw
+from .topology import along_every_edge
 
 
 def one_order(prepared: Ints | Draw, rng: Any) -> Ints:
@@ -21,25 +23,74 @@ def one_order(prepared: Ints | Draw, rng: Any) -> Ints:
     return prepared(make_generator(rng), 1).ravel() if callable(prepared) else prepared
 
 
-def prepare_order(G: Graph, adjacency: Adjacency, order: Any) -> Ints | Draw:
-    """The node numbers of a fixed order, or a way to draw a random one again and again."""
-    if order is None or isinstance(order, str):
-        name, parameters = parse_name("arrival" if order is None else order)
-        return RECIPES[name](adjacency, **parameters)
-    if isinstance(order, Iterable) or not callable(order):  # G.nodes is both
+def prepare_order(G: Graph, adjacency: Adjacency, order: Any, q: Any = None) -> Ints | Draw:
+    """The node numbers of a fixed order, or a way to draw a random one again and again.
+
+    An order that depends on the signals is built for ``q``, the user's argument, if the call has one.
+    """
+    if order is None:
+        along_edges = along_every_edge(adjacency) if G.is_directed() else None
+        return np.arange(len(adjacency)) if along_edges is None else along_edges
+    if recipe := _recipe_of(order):
+        name, parameters = recipe
+        tuned = {"q": _mean_accuracy(adjacency, q)} if q is not None and depends_on_q(order) else {}
+        return RECIPES[name](adjacency, **parameters, **tuned)
+    if not _is_function(order):
         return adjacency.permutation(order)
+    keywords = {"q": q} if q is not None and depends_on_q(order) else {}
+    takes_rng = "rng" in _signature(order).parameters
     try:
-        signature = inspect.signature(order)
-        takes_rng = "rng" in signature.parameters
-        signature.bind(G, **({"rng": None} if takes_rng else {}))
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"order = {reprlib.repr(order)} must be a function of (G) or (G, rng): {error}"
-        ) from None
+        _signature(order).bind(G, **keywords, **({"rng": None} if takes_rng else {}))
+    except TypeError as error:
+        raise _unfit(order, error) from None
+    return partial(_draw_by_calling, partial(order, **keywords), takes_rng, G, adjacency)
+
+
+def depends_on_q(order: Any) -> bool:
+    """Whether the order is a construction tuned to the accuracy, or a function that requires ``q``."""
+    if recipe := _recipe_of(order):
+        name, parameters = recipe
+        return name in TUNED_TO_Q and "q" not in parameters
+    parameter = _signature(order).parameters.get("q") if _is_function(order) else None
+    return parameter is not None and parameter.default is parameter.empty
+
+
+def _recipe_of(order: Any) -> tuple[str, dict[str, Any]] | None:
+    """The recipe behind a name or a function of ``constructions``, which saves numbering G again."""
+    if isinstance(order, str):
+        return parse_name(order)
     function, keywords = (order.func, order.keywords) if isinstance(order, partial) else (order, {})
-    if getattr(function, "__module__", None) == f"{__package__}.constructions" and "rng" not in keywords:
-        return RECIPES[parse_name(function.__name__)[0]](adjacency, **keywords)  # numbers G only once
-    return partial(_draw_by_calling, order, takes_rng, G, adjacency)
+    if not inspect.isfunction(function) or function.__module__ != f"{__package__}.constructions":
+        return None
+    fits = keywords.keys() <= _signature(function).parameters.keys() - {"G", "rng"}
+    return (parse_name(function.__name__)[0], keywords) if fits and not getattr(order, "args", ()) else None
+
+
+def _is_function(order: Any) -> bool:
+    return callable(order) and not isinstance(order, Iterable)  # G.nodes is both
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    try:
+        return inspect.signature(function)
+    except (TypeError, ValueError) as error:
+        raise _unfit(function, error) from None
+
+
+def _unfit(function: Callable[..., Any], error: Exception) -> InputError:
+    return InputError(
+        f"order = {reprlib.repr(function)} must be a function of (G) or (G, rng), which may also take q in a "
+        f"call at one accuracy: {error}"
+    )
+
+
+def _mean_accuracy(adjacency: Adjacency, q: Any) -> float:
+    """The chance that a signal votes for the true state, over both states and all agents."""
+    setting = Setting.parse(adjacency.labels, q)
+    for_one = (signal.finite.vote_for_one for signal in setting.signals)
+    agents = np.bincount(setting.kind_numbers).tolist()
+    total = sum(count * (1 - zero + one) for count, (zero, one) in zip(agents, for_one, strict=True))
+    return float(total / (2 * len(adjacency)))
 
 
 def _draw_by_calling(

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..arguments import seed_of
 from ..compiled import Ints
 from ..errors import InputError
 from ..model import Setting
 from ..network import Adjacency, Graph, Network
+from ..orders.recipes import Draw
 from ..orders.resolve import one_order, prepare_order
 from .options import GIVEN_ORDER, GRAPH_ORDER
 
@@ -24,21 +27,31 @@ class Arrangement(NamedTuple):
     seed: int | None
 
 
-def order_name(order: Any) -> str:
-    """What a result calls the user's ``order``."""
+def order_name(order: Any, prepared: Ints | Draw | None = None) -> str:
+    """What a result calls the user's ``order``, which ``prepare_order`` turned into ``prepared``."""
     if order is None:
-        return GRAPH_ORDER
+        return "topological" if _rearranges(prepared) else GRAPH_ORDER
     return order if isinstance(order, str) else getattr(order, "__name__", GIVEN_ORDER)
 
 
-def arrange(G: Graph, adjacency: Adjacency, order: Any, rng: Any) -> Arrangement:
-    """Put a graph in order. Without ``rng``, a random order draws a seed that can be reported."""
-    if order is None:
-        return Arrangement(adjacency.under(), GRAPH_ORDER, None)
-    prepared, seed = prepare_order(G, adjacency, order), None
+def _rearranges(prepared: Ints | Draw | None) -> bool:
+    return isinstance(prepared, np.ndarray) and bool((prepared[1:] < prepared[:-1]).any())
+
+
+def arrange(G: Graph, adjacency: Adjacency, order: Any, rng: Any, q: Any = None) -> Arrangement:
+    """Put a graph in order, for ``q``. Without ``rng``, a random order draws a seed that can be reported."""
+    prepared, seed = prepare_order(G, adjacency, order, q), None
+    name = order_name(order, prepared)
+    if order is None and name == GRAPH_ORDER:
+        return Arrangement(adjacency.under(), name, None)
     if callable(prepared) and (rng is None or isinstance(rng, numbers.Integral)):
         rng = seed = seed_of(rng)
-    return Arrangement(adjacency.under(one_order(prepared, rng)), order_name(order), seed)
+    return Arrangement(adjacency.under(one_order(prepared, rng)), name, seed)
+
+
+def unused_edges(G: Graph, adjacency: Adjacency, network: Network) -> int | None:
+    """How many edges u -> v show v nothing, as v acts first. None for an undirected graph, which uses all."""
+    return len(adjacency.seen) - len(network.seen) if G.is_directed() else None
 
 
 def setting_under(setting: Setting, order: Ints) -> Setting:
