@@ -1,4 +1,8 @@
-"""Compiles kernels with numba, caches them safely, and keeps them interruptible."""
+"""Compiles kernels with numba, caches them safely, and keeps them interruptible.
+
+All use of numba's private interface is here: the options that leave out reference counts and wrappers,
+``get_call_template``, and the cache. ``tests/test_runtime.py`` checks that each still has its effect.
+"""
 
 import contextlib
 import functools
@@ -6,14 +10,17 @@ import importlib.util
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
+
+from .errors import InputError
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -33,6 +40,8 @@ def lean_kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A lean kernel that only other kernels call."""
+    if numba.config.DISABLE_JIT:
+        return _refusal(function)
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     dispatcher = numba.njit(error_model="numpy", **options)(function)
     # Left alone, numba compiles a copy for each constant that a caller passes.
@@ -42,12 +51,47 @@ def inner(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return _refusal(function)
     # numba names the cache file after the function and checks only the function's own source file.
     function.__qualname__ += f"_{_source_digest(function.__module__):08x}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable
-        dispatcher.enable_caching()
+    with contextlib.suppress(RuntimeError, OSError):  # no folder is writable
+        dispatcher._cache = _ForgivingCache(function)
     return cast(Function, dispatcher)
+
+
+def _refusal(function: Function) -> Function:
+    """Kernels rely on raw pointers and on words that wrap round, so Python cannot run them."""
+
+    @functools.wraps(function)
+    def refuse(*arguments: Any) -> NoReturn:
+        raise InputError("NUMBA_DISABLE_JIT is set, but bayeslearn runs only when compiled; unset it")
+
+    return cast(Function, refuse)
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, in which a damaged file or a full disk costs a compilation and not the run."""
+
+    def load_overload(self, argument_types: Any, context: Any) -> Any:
+        with self._emptied_on_fault():
+            found = super().load_overload(argument_types, context)
+            # Two processes that save different versions of a kernel at once may choose one file name.
+            return found if found and found.signature.args == argument_types else None
+        return None
+
+    def save_overload(self, argument_types: Any, compiled: Any) -> None:
+        with self._emptied_on_fault():
+            super().save_overload(argument_types, compiled)
+
+    @contextlib.contextmanager
+    def _emptied_on_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
 
 
 @functools.cache

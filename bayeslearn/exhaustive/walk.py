@@ -9,17 +9,9 @@ which it plays 1, of P(those, theta = 1) - P(those, theta = 0). All weights are 
 """
 
 from ..compiled import Ints, inner, lean_kernel
+from ..words import count_ones
 
 LANES = 32
-
-
-@inner
-def _ones(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count
 
 
 @inner
@@ -48,7 +40,7 @@ def _add_agent(
                 lean = seen[view, 1] * in_one - seen[view, 0] * in_zero
                 halves = actions[2 * ((lean > 0) + (lean >= 0)) + signal]
             else:
-                halves = _majority_halves(_ones(view), _ones(mask), signal, actions)
+                halves = _majority_halves(count_ones(view), count_ones(mask), signal, actions)
             share = halves >> (1 - coin)
             plays_one_in_zero += share * in_zero
             plays_one_in_one += share * in_one
@@ -117,7 +109,7 @@ def _score(table: Ints, voters: int, signal: int, actions: Ints, bayes: bool, su
             for lane in range(len(sums)):
                 sums[lane] += row[lane] + abs(row[lane])
             continue
-        halves = _majority_halves(_ones(pattern), voters, signal, actions)
+        halves = _majority_halves(count_ones(pattern), voters, signal, actions)
         if halves:
             for lane in range(len(sums)):
                 sums[lane] += row[lane] << (halves - 1)
@@ -144,9 +136,9 @@ def last_gains(
                 table[(size + pattern) * LANES + lane] = in_one * likelihood[1] - in_zero * likelihood[0]
         # In falling order, the last table one size up is this mask's with its lowest gap filled.
         for mask in range(size - 1, -1, -1):
-            voters = _ones(mask)
+            voters = count_ones(mask)
             if mask < size - 1:
-                _sum_out(table, voters, _ones(mask ^ (mask + 1)) - 1)
+                _sum_out(table, voters, count_ones(mask ^ (mask + 1)) - 1)
             _score(table, voters, signal, actions, bayes, sums)
             for lane in range(lanes):
                 gains[first + lane, mask] += sums[lane]

@@ -1,6 +1,7 @@
 """Finds the nodes that a query needs."""
 
 from ...compiled import inner
+from ...words import Words, offset
 from .layout import (
     DONE,
     LEAVES,
@@ -15,7 +16,6 @@ from .layout import (
     Records,
 )
 from .tables import affords
-from .words import Words, offset
 
 _VISIT_WORK, _LEAF_WORK = 2, 15
 _SHARED, _SEALED, _DROPPED = range(3)

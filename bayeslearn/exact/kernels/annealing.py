@@ -1,10 +1,10 @@
 """Improves a plan by simulated annealing on its tree. Only the time depends on the outcome."""
 
 from ...compiled import Ints, inner, lean_kernel
+from ...words import Words, address, count_ones, offset, shift_down, wrapping_product
 from .layout import DONE, NO_ROOM, NODE_HEADER, NONE, OUTPUTS, OVER_WORK, STOP, WIDTH, Records
 from .tables import affords, lacks
 from .weights import clear
-from .words import Words, address, count_ones, offset, shift_down, wrapping_product
 
 _COLDEST, _HOTTEST = 14.0, 2.0  # inverse temperatures, for costs in bits
 _MOVE_WORK = 3

@@ -4,6 +4,7 @@ Each takes its working space and the control array last.
 """
 
 from ...compiled import Ints, lean_kernel
+from ...words import address, offset
 from .ancestors import gather
 from .contraction import contract
 from .deciding import find_leans, own_evidence
@@ -13,7 +14,6 @@ from .loading import load, move
 from .planning import assign_positions, plan_greedily
 from .settling import settle
 from .tables import table_size
-from .words import address, offset
 
 
 @lean_kernel

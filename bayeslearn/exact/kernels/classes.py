@@ -1,10 +1,10 @@
 """Finds the patterns of a group of variables that carry the same information."""
 
 from ...compiled import Ints, inner, lean_kernel
+from ...words import Words, address, offset, shift_down
 from .layout import DONE, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP, TABLE_HEADER
 from .tables import affords, find_slot, first_slot, index_shape, lacks, stride
 from .weights import add_product, clear, compare, is_zero, share
-from .words import Words, address, offset, shift_down
 
 _SMALL = 2**22
 _PRIME = 2**31 - 19

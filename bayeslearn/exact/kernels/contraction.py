@@ -1,11 +1,11 @@
 """Runs a plan."""
 
 from ...compiled import inner
+from ...words import Words, offset
 from .joining import join
 from .layout import DONE, LEAVES, Records
 from .loading import load
 from .tables import table_size
-from .words import Words, offset
 
 
 @inner

@@ -1,6 +1,7 @@
 """From the law of what an agent sees to its leans."""
 
 from ...compiled import inner
+from ...words import Words, offset
 from .layout import (
     BOUND,
     DONE,
@@ -18,7 +19,6 @@ from .layout import (
 )
 from .tables import lacks, stride, table_size
 from .weights import UNSURE, add_product, clear, compare, is_faint, is_zero, limbs_for
-from .words import Words, offset
 
 BAYESIAN = -1  # in place of a majority agent's number of neighbours
 

@@ -1,6 +1,7 @@
 """The one operation on tables: multiply two, and sum variables out."""
 
 from ...compiled import inner
+from ...words import Words, count_ones, highest_bit, offset, prefetch
 from .layout import (
     BOUND,
     DONE,
@@ -19,7 +20,6 @@ from .layout import (
 )
 from .tables import CALL_WORK, affords, find_slot, first_slot, index_shape, lacks, stride, table_size
 from .weights import add_row_products, clear, limbs_for
-from .words import Words, count_ones, highest_bit, offset, prefetch
 
 _ROW_BITS = 0xFFFFFFFF
 _BATCH = 64

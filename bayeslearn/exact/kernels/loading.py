@@ -1,6 +1,7 @@
 """Turns a node into a table, and lays a table out anew."""
 
 from ...compiled import inner
+from ...words import Words, offset
 from .layout import (
     BOUND,
     CERTAIN,
@@ -24,7 +25,6 @@ from .layout import (
 )
 from .tables import CALL_WORK, affords, lacks, stride, table_size
 from .weights import add_product, clear, limbs_for
-from .words import Words, offset
 
 
 @inner

@@ -1,6 +1,7 @@
 """Plans a query: in which order to join its nodes, and where each variable lies in a key."""
 
 from ...compiled import inner
+from ...words import Words, count_ones, offset
 from .layout import (
     DONE,
     LEAVES,
@@ -16,7 +17,6 @@ from .layout import (
 )
 from .tables import lacks
 from .weights import clear
-from .words import Words, count_ones, offset
 
 # A step's scope is a run of uses. A use names a variable and the step, and links to the variable's next use.
 _VARIABLE, _STEP, _NEXT_USE, _USE = range(4)

@@ -1,6 +1,7 @@
 """Solves agent after agent without returning to Python, for as long as each one is cheap."""
 
 from ...compiled import Ints, inner, lean_kernel
+from ...words import Words, address, offset
 from .ancestors import gather
 from .contraction import contract
 from .deciding import BAYESIAN, find_leans, observe, own_evidence
@@ -24,7 +25,6 @@ from .planning import assign_positions, plan_greedily
 from .settling import settle
 from .tables import table_size
 from .weights import limbs_for
-from .words import Words, address, offset
 
 _WORK_BETWEEN_RETURNS = 4_000_000  # Python hears Ctrl-C and shows progress when the kernel returns
 

@@ -1,6 +1,7 @@
 """Records a solved agent: its tally, and the simplest form of its rule."""
 
 from ...compiled import inner
+from ...words import Words, as_word, offset
 from .layout import (
     ACTION_POSITION,
     BOUND,
@@ -31,7 +32,6 @@ from .layout import (
 )
 from .tables import find_slot, index_shape, lacks, stride, table_size
 from .weights import add_product, clear, limbs_for, share
-from .words import Words, as_word, offset
 
 
 @inner

@@ -1,6 +1,7 @@
 """What all kernels on tables share: sizes, hash indexes, and the checks of room and work."""
 
 from ...compiled import inner
+from ...words import Words, shift_down, wrapping_product
 from .layout import (
     LIMBS,
     NEEDED,
@@ -8,7 +9,6 @@ from .layout import (
     TABLE_HEADER,
     WORK_LEFT,
 )
-from .words import Words, shift_down, wrapping_product
 
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 CALL_WORK = 16  # work is counted in products of two float rows

@@ -1,8 +1,8 @@
 """Arithmetic on weights: the only place where floats and long integers differ."""
 
 from ...compiled import inner
+from ...words import Words, as_float, as_word, multiply_add, offset, shift_down
 from .layout import BOUND_PER_BIT
-from .words import Words, as_float, as_word, multiply_add, offset, shift_down
 
 _SIGN_BIT = -(2**63)
 _ROUNDING = 2.0**-52  # twice the error of one rounding, which also covers the errors' products

@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 Words = Any
@@ -54,6 +53,10 @@ def _count_ones(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
+def _trailing_zeros(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(0))
+
+
 def _highest_bit(typing: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.lshr(_WORD(-(2**63)), builder.ctlz(builder.or_(args[0], _WORD(1)), ir.IntType(1)(0)))
@@ -73,7 +76,7 @@ def _prefetch(typing: Any, words: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         flag, place = ir.IntType(32), ir.IntType(8).as_pointer()
         form = ir.FunctionType(ir.VoidType(), [place, flag, flag, flag])
-        instruction = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=form)
         builder.call(instruction, [builder.bitcast(args[0], place), flag(1), flag(3), flag(1)])
 
     return types.void(_POINTER), emit
@@ -96,7 +99,9 @@ offset: Callable[[Words, int], Words] = intrinsic(_offset)
 #: The float whose bits a word holds, and back.
 as_float: Callable[[int], float] = intrinsic(_as_float)
 as_word: Callable[[float], int] = intrinsic(_as_word)
-count_ones: Callable[[int], int] = intrinsic(_count_ones)
+#: These three take a word of either sign.
+count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
 highest_bit: Callable[[int], int] = intrinsic(_highest_bit)
 #: Start to bring a word into the cache.
 prefetch: Callable[[Words], None] = intrinsic(_prefetch)
