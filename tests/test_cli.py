@@ -17,7 +17,8 @@ import pytest
 from click.testing import CliRunner
 
 import bayeslearn as bl
-from bayeslearn.cli import main, options
+from bayeslearn import model as bl_model
+from bayeslearn.cli import arguments, main, options
 
 
 def run(*words, status=0):
@@ -92,6 +93,51 @@ def test_a_pair_of_accuracies():
     assert run_json("solve", "empty:1", "--q", "(0.8, 0.6)", "--prior", 0.4)["network_quality"] == "18/25"
 
 
+TABLE = bl_model.Signal(["1/2", "3/10", "1/5"], ["1/5", "3/10", "1/2"])
+NAMED = nx.path_graph(["ann", 30, (1, 2)])
+
+
+@pytest.mark.parametrize(
+    ("text", "q"),
+    [
+        ("2/3", Fraction(2, 3)),
+        ("[0.8, 0.6]", (Fraction(4, 5), Fraction(3, 5))),
+        ("Gaussian:1", bl_model.Gaussian(1)),
+        ("signal(1/2 3/10 1/5; 1/5 3/10 1/2)", TABLE),
+        ("signal:0.5,0.3,0.2", TABLE),
+        ("signal:0.5,0.3,0.2|0.2,0.3,0.5,30=1", {"ann": TABLE, 30: 1, (1, 2): TABLE}),
+        ("ann=gaussian:2, 1", {"ann": bl_model.Gaussian(2), 30: 1, (1, 2): 1}),
+        ("*=1;1,2=signal:0.5,0.3,0.2", {"ann": 1, 30: 1, (1, 2): TABLE}),
+        ("ann=1,30=0.5,(1,2)=1", {"ann": 1, 30: 0.5, (1, 2): 1}),
+    ],
+)
+def test_signals_can_be_typed(text, q):
+    assert arguments.parse_q(NAMED, text) == q
+
+
+def test_behaviours_can_be_typed():
+    mixture = bl_model.Mixture({"bayes": 0.9, bl_model.Logit(4): 0.1})
+    assert arguments.parse_model(NAMED, "Majority") == "majority"
+    assert arguments.parse_model(NAMED, "bayes+0.1logit:4,30=one") == {
+        "ann": mixture,
+        30: "one",
+        (1, 2): mixture,
+    }
+
+
+def test_exceptions_hold_for_a_whole_list():
+    assert arguments.parse_accuracies(NAMED, "0.5:0.75:0.25,ann=1", "gaussian:1") == [
+        {"ann": 1, 30: 0.5, (1, 2): 0.5},
+        {"ann": 1, 30: 0.75, (1, 2): 0.75},
+        bl_model.Gaussian(1),
+    ]
+    assert arguments.parse_models(NAMED, "bayes,naive,30=one", "Signal") == {
+        "bayes,30=one": {"ann": "bayes", 30: "one", (1, 2): "bayes"},
+        "naive,30=one": {"ann": "naive", 30: "one", (1, 2): "naive"},
+        "signal": "signal",
+    }
+
+
 def test_herding_and_counts():
     last = run_csv("solve", "complete:3", "--show", "herding")[-1]
     assert (last["right_herding"], last["wrong_herding"]) == ("0.49", "0.09")
@@ -148,6 +194,14 @@ def test_sweep_is_tidy():
         (("solve", "karate", "--q", 70), "0.7"),
         (("solve", "karate", "--q", "0.6,0.7"), "sweep"),
         (("solve", "karate", "--q", "absent.csv"), "no such file"),
+        (("solve", "karate", "--q", "0.7,3=70"), "q[3] = 70"),
+        (("solve", "karate", "--q", ""), "leaves some agents out"),
+        (("solve", "karate", "--model", "absent.csv"), "no such file"),
+        (("solve", "karate", "--model", "bays"), "choose one of bayes"),
+        (("solve", "karate", "--model", "bayes,naive"), "sweep"),
+        (("solve", "karate", "--model", "3=one"), "bayes,3=one"),
+        (("solve", "karate", "--model", "bayes,99=one"), "not a node"),
+        (("solve", "karate", "--model", "bayes,3=one,03=zero"), "twice"),
         (("solve", "karate", "--order", "absent.txt"), "no such file"),
         (("solve", "karate", "--order", "randm"), "random"),
         (("solve", "karate", "--order", "best"), "bayeslearn order NETWORK best"),

@@ -1,27 +1,53 @@
 """Turns typed text into the Python API's arguments, once the graph is known."""
 
+import functools
 import os
 import re
 import reprlib
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 from .. import graphs
 from ..arguments import seed_of
 from ..errors import InputError
 from ..graphs.labels import NodeFinder
-from ..model import parse_fraction
+from ..model import BEHAVIOURS, parse_behaviour, parse_fraction, parse_signal
 from ..network import Graph
 from ..orders.names import is_name, parse_name
 from .networks import load
 from .output import current_run
 
 MAX_ACCURACIES = 10_000
-_PROTECTED = r'"[^"]*"|\([^()]*\)'
+_PROTECTED = r'"[^"]*"|\([^()]*\)|\[[^][]*\]'
+#: A signal's table after a colon, without the brackets that would protect its commas.
+_OPEN_TABLE = re.compile(r"(?i)signal\s*:((?:[\s,|;]*+[\d./]++(?:e-?\d+)?+(?!\s*=))++)")
+
+
+class _Trait(NamedTuple):
+    """An option that may differ from agent to agent."""
+
+    name: str
+    parse: Callable[[Any, str], Any]
+    reader: str  #: the function of ``graphs`` that reads a file of agents
+    advice: str
+
+
+_Q = _Trait(
+    "q",
+    lambda text, name: parse_signal(text, name).as_q,
+    "read_accuracies",
+    "write one accuracy as 0.7, a pair for states 0 and 1 as '(0.8,0.6)', exceptions as 0.7,ann=0.9",
+)
+_MODEL = _Trait(
+    "model",
+    parse_behaviour,
+    "read_behaviours",
+    "write one behaviour as bayes, a mixture as bayes+0.1signal, exceptions as bayes,3=one,7=one",
+)
 
 
 def interpret(parameters: dict[str, Any], reading: dict[str, Any]) -> None:
-    """Replace ``network`` by ``G``, and the texts of ``q``, ``order`` and ``rng`` by their values."""
+    """Replace ``network`` by ``G``, and what was typed for the shared options by its value."""
     run = current_run()
     run.network = parameters.pop("network")
     run.seed_drawn = parameters.get("rng") is None
@@ -31,10 +57,9 @@ def interpret(parameters: dict[str, Any], reading: dict[str, Any]) -> None:
     G = parameters["G"] = None if run.network is None else load(run.network, reading)
     if G is None:
         return
-    if isinstance(parameters.get("q"), str):
-        parameters["q"] = parse_q(G, parameters["q"])
-    if isinstance(parameters.get("order"), str):
-        parameters["order"] = parse_order(G, parameters["order"])
+    for name, parse in {"q": parse_q, "model": parse_model, "order": parse_order}.items():
+        if isinstance(parameters.get(name), str):
+            parameters[name] = parse(G, parameters[name])
 
 
 def split_list(text: str, separators: str = "") -> list[str]:
@@ -45,25 +70,83 @@ def split_list(text: str, separators: str = "") -> list[str]:
 
 
 def parse_q(G: Graph, text: str) -> Any:
-    """One accuracy, a pair in brackets, or a file of accuracies."""
-    if _is_file(text):
-        return graphs.read_accuracies(text, G)
-    if pair := re.fullmatch(r"\s*[(\[](.*)[)\]]\s*", text):
-        return tuple(split_list(pair[1]))
-    if re.search(r"\.[a-z]{2,}$", text, re.IGNORECASE):
-        raise InputError(f"--q {text}: there is no such file; check the path")
-    if "," in text:
-        raise InputError(
-            f"--q {text} is unclear; write one accuracy as 0.7, a pair for states 0 and 1 as '(0.8,0.6)', "
-            "and use the command sweep for several"
-        )
-    return text
+    """One ``q``: a signal or a file of them, perhaps with exceptions, as in ``0.7,ann=gaussian:1``."""
+    return _only_one(G, _Q, text)
+
+
+def parse_model(G: Graph, text: str) -> Any:
+    """One ``model``: a behaviour or a file of them, perhaps with exceptions, as in ``bayes,3=one``."""
+    return _only_one(G, _MODEL, text)
 
 
 def parse_accuracies(G: Graph, *texts: str) -> list[Any]:
-    """Lists of what ``parse_q`` reads, and of ranges FIRST:LAST:STEP."""
-    items = [item for text in texts for item in ([text] if _is_file(text) else split_list(text))]
-    return [q for item in items for q in (_range(item) if item.count(":") == 2 else [parse_q(G, item)])]
+    """Several values of ``q``, from lists and ranges. A list's exceptions hold for all of it."""
+    found = []
+    for text in texts:
+        defaults, exceptions = _split(G, _Q, text)
+        expanded = [q for item in defaults for q in (_range(item) if _is_range(item) else [item])]
+        found += [_value(G, _Q, q, exceptions) for q in expanded]
+    return found
+
+
+def parse_models(G: Graph, *texts: str) -> dict[str, Any]:
+    """Several values of ``model``, each under its text. A list's exceptions hold for all of it."""
+    found = {}
+    for text in texts:
+        defaults, exceptions = _split(G, _MODEL, text)
+        suffix = "".join(f",{node}={behaviour}" for node, behaviour in exceptions.items())
+        for default in defaults:
+            model = _value(G, _MODEL, default, exceptions)
+            found[f"{default if _names_file(default) else parse_behaviour(default)}{suffix}"] = model
+    return found
+
+
+def _only_one(G: Graph, trait: _Trait, text: str) -> Any:
+    defaults, exceptions = _split(G, trait, text)
+    if len(defaults) > 1:
+        raise InputError(f"--{trait.name} {text} is unclear; {trait.advice}, and use sweep for several")
+    return _value(G, trait, defaults[0], exceptions)
+
+
+def _split(G: Graph, trait: _Trait, text: str) -> tuple[list[str], dict[Hashable, Any]]:
+    """The items that hold for everybody, and the exceptions ``agent=value``."""
+    if _is_file(text):
+        return [text], {}
+    finder = functools.cache(lambda: NodeFinder(G))
+    defaults: list[str] = []
+    exceptions: dict[Hashable, Any] = {}
+    for item in split_list(_OPEN_TABLE.sub(r"signal(\1)", text)):
+        label, equals, value = (part.strip() for part in item.rpartition("="))
+        if not equals or label == "*":
+            defaults.append(value)
+        elif (node := finder().find(label)) in exceptions:
+            raise InputError(f"--{trait.name} names {node!r} twice; give each agent one value")
+        else:
+            exceptions[node] = trait.parse(value, f"{trait.name}[{node!r}]")
+    if not defaults and len(exceptions) < len(G):
+        raise InputError(f"--{trait.name} {text} leaves some agents out; {trait.advice}")
+    return defaults or [value], exceptions  # where all agents are exceptions, any default will do
+
+
+def _value(G: Graph, trait: _Trait, default: Any, exceptions: dict[Hashable, Any]) -> Any:
+    """What the Python API takes: a value for all agents, or a mapping from each agent to its own."""
+    if _names_file(default):
+        if not _is_file(default):
+            raise InputError(f"--{trait.name} {default}: there is no such file; check the path")
+        return getattr(graphs, trait.reader)(default, G) | exceptions
+    if _is_range(default) and not exceptions:
+        return default
+    value = trait.parse(default, trait.name)
+    return dict.fromkeys(G, value) | exceptions if exceptions else value
+
+
+def _names_file(item: Any) -> bool:
+    typed = isinstance(item, str) and item not in BEHAVIOURS
+    return typed and (_is_file(item) or bool(re.search(r"\.[a-z]{2,4}$", item, re.IGNORECASE)))
+
+
+def _is_range(item: Any) -> bool:
+    return isinstance(item, str) and bool(re.fullmatch(r"[\d.][^:]*:[^:]*:[^:]*", item))
 
 
 def _range(text: str) -> list[Any]:

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from ..model import MODELS, TIE_RULES
+from ..model import BEHAVIOURS, MODELS, TIE_RULES
 from ..orders.names import USAGE
 from .networks import NETWORK_HELP, READING_OPTIONS
 from .output import FORMATS, current_run
@@ -51,19 +51,38 @@ q = click.option(
     default="0.7",
     show_default=True,
     metavar="Q|FILE",
-    help="The chance that a signal is right: 0.7 or 2/3; '(0.8,0.6)' for states 0 and 1; or a file with an "
-    "agent and its accuracy on each line.",
+    help="The signal: the chance that it is right, as 0.7 or 2/3; '(0.8,0.6)' for states 0 and 1; "
+    "'signal(1/2 3/10 1/5 | 1/5 3/10 1/2)' for the chances of its values in each state; gaussian:SIGMA; or "
+    "a file with an agent and its signal on each line. Exceptions may follow, as in 0.7,ann=gaussian:1.",
 )
 order = click.option(
     "--order",
     metavar="NAME|LIST|FILE",
     help=f"Who acts when: all agents separated by commas, a file that lists them, or one of {USAGE}.  "
-    "[default: the network's own order]",
+    "[default: the network's own order; topological if it is directed and acyclic]",
 )
 several_orders = click.option(
     "--order", "orders", multiple=True, metavar="NAME|LIST|FILE", help="As for solve. May be repeated."
 )
-model = _choice("--model", MODELS, "Agents choose the more probable state, or follow the majority.")
+model = click.option(
+    "--model",
+    default="bayes",
+    show_default=True,
+    metavar="MODEL|FILE",
+    help=f"How agents decide: {', '.join(BEHAVIOURS)}; logit:PRECISION; a secret mixture such as "
+    "bayes+0.1signal; or a file with an agent and its behaviour on each line. Exceptions may follow, as in "
+    "bayes,3=one,7=one.",
+)
+several_models = click.option(
+    "--model",
+    "models",
+    multiple=True,
+    default=[",".join(MODELS)],
+    show_default=True,
+    metavar="LIST",
+    help="Behaviours as for solve, separated by commas. Exceptions hold for the whole list, as in "
+    "bayes,naive,3=one. May be repeated.",
+)
 ties = _choice("--ties", TIE_RULES, "What an agent does when its evidence is even.")
 prior = click.option("--prior", default="1/2", show_default=True, metavar="P", help="P(theta = 1).")
 seed = click.option(
@@ -83,6 +102,12 @@ n_jobs = click.option(
     "--n-jobs", "--jobs", "n_jobs", type=int, help="How many cores to use; -1 for all.  [default: 1]"
 )
 memory = click.option("--memory", type=Bytes(), help="The memory budget, such as 2GiB.")
+time_limit = click.option(
+    "--time-limit",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="Stop the work after so many seconds.",
+)
 output_format = _choice(
     "--format", FORMATS, "How to print the result.", expose_value=False, callback=_remember_format
 )
@@ -98,8 +123,8 @@ def several_q(default: str) -> Decorator:
         "accuracies",
         multiple=True,
         metavar="LIST",
-        help="Accuracies as for solve, separated by commas; or a range FIRST:LAST:STEP. May be repeated.  "
-        f"[default: {default}]",
+        help="Signals as for solve, separated by commas, or a range FIRST:LAST:STEP. Exceptions "
+        f"hold for the whole list, as in 0.6,0.7,ann=0.9. May be repeated.  [default: {default}]",
     )
 
 
@@ -149,7 +174,7 @@ class Command(click.Command):
 
 
 class NetworkCommand(Command):
-    """A command whose function gets the graph ``G``, with ``q``, ``order`` and ``rng`` ready to pass on."""
+    """A command whose function gets the graph ``G``, with its shared options ready to pass on."""
 
     def invoke(self, ctx: click.Context) -> Any:
         from .arguments import interpret

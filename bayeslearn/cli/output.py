@@ -82,6 +82,8 @@ def show(result: Tabular) -> None:
     run, table = current_run(), result.as_table()
     if run.seed is not None and table.facts.get("seed") is not None:
         run.use_seed()
+    if unused := table.facts.get("unused_edges"):  # a CSV has no place for facts
+        remark(f"This order leaves {unused:,} of the edges unused: agents see only earlier agents.")
     shown = _WithRun(result, table, run)
     export = {"table": shown.to_text, "json": shown.to_json, "csv": shown.to_csv, "latex": shown.to_latex}
     click.echo(export[run.format](), nl=False)

@@ -35,13 +35,7 @@ _CHOICES = "\n".join(f"  {name:<20}{meaning}" for name, meaning in (GOALS | NAME
     "order pa:1000:5 high-value:8 --seed 1",
 )
 @click.argument("which")
-@options.add(options.q, options.model, options.ties, options.prior, options.seed)
-@click.option(
-    "--time-limit",
-    type=float,
-    metavar="SECONDS",
-    help="Stop then, with the best order so far.  [default: none; 60 for search]",
-)
+@options.add(options.q, options.model, options.ties, options.prior, options.seed, options.time_limit)
 @click.option("--effort", type=float, help="Multiplies the number of orders that search tries.  [default: 1]")
 @options.add(
     options.n_jobs, options.memory, options.output_format, options.plot("the network under the order")
@@ -80,6 +74,7 @@ WHICH is one of:
 {_CHOICES}
 
 The orders from random on are only listed; the commands solve and simulate tell how good they are.
+At --time-limit, which is 60 seconds for search, the result is the best order so far.
 """
 
 
