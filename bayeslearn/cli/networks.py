@@ -1,5 +1,6 @@
 """The argument NETWORK: its help, the options that say how to read it, and its loading."""
 
+import csv
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,8 +15,16 @@ NETWORK_HELP = (
     "NETWORK is a file, - for standard input, a built-in name (karate, florentine, davis, lesmis) or a "
     "family: empty:N, complete:N, star:LEAVES, tree:DEPTH, butterfly:K, grid:SIDE, er:N:P, pa:N:K, "
     "celebrity:CELEBRITIES:OTHERS. A prefix settles an ambiguous file: edges:FILE (no header), table:FILE "
-    "(a header, then edges), matrix:FILE, adjlist:FILE or bipartite:FILE."
+    "(a header, then edges), matrix:FILE, adjlist:FILE (a survey) or bipartite:FILE."
 )
+
+
+def _columns(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str | int] | None:
+    if text is None:
+        return None
+    names = [name.strip() for row in csv.reader([text], skipinitialspace=True) for name in row]
+    return [int(name) if name.isdecimal() else name for name in names]
+
 
 READING_OPTIONS = (
     click.Option(
@@ -24,6 +33,23 @@ READING_OPTIONS = (
         help="With direction, an edge u v lets v see u.  [default: what the file says]",
     ),
     click.Option(["--reverse"], is_flag=True, help="Read an edge u v as 'u sees v', as in a survey."),
+    click.Option(
+        ["--columns"],
+        metavar="A,B",
+        callback=_columns,
+        help="A table's two columns of nodes, by heading or by position from 1. With more, the first names "
+        "all the others.",
+    ),
+    click.Option(
+        ["--part"],
+        metavar="NAME",
+        help="A sheet of a workbook, a file of an archive or a network of a Pajek project.",
+    ),
+    click.Option(
+        ["--encoding"],
+        metavar="NAME",
+        help="The file's encoding, such as cp1250.  [default: Unicode, else Windows-1252]",
+    ),
 )
 
 

@@ -1,4 +1,5 @@
 from .agent_files import read_accuracies as read_accuracies
+from .agent_files import read_behaviours as read_behaviours
 from .agent_files import read_order as read_order
 from .catalog import load_network as load_network
 from .families import binary_tree as binary_tree

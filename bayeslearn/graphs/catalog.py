@@ -11,9 +11,10 @@ from ..errors import InputError
 from ..model import parse_fraction
 from ..network import Graph
 from . import families
+from .files import Part, Path, name_of
+from .formats.columns import Choice
 from .listing import Loaded, choose_direction, describe
-from .reading import PARSERS, read_network
-from .text import Path
+from .reading import FORMS, read_network
 
 FAMILIES: dict[str, Callable[..., Graph]] = {
     "empty": families.empty,
@@ -34,26 +35,41 @@ OTHER_NAMES = {family.__name__: name for name, family in FAMILIES.items()} | {
 }
 
 
-def load_network(spec: Path, directed: bool | None = None, reverse: bool = False, rng: Any = None) -> Loaded:
+def load_network(
+    spec: Path,
+    directed: bool | None = None,
+    reverse: bool = False,
+    rng: Any = None,
+    *,
+    columns: Choice | None = None,
+    part: Part = None,
+    encoding: str | None = None,
+) -> Loaded:
     """``(graph, report)`` for a path, ``-``, a name such as ``karate`` or a family such as ``butterfly:3``.
 
     The report is one line that says what was read. A path may follow a form, as in ``matrix:ties.csv``.
+    The other options are those of ``read_graph``.
     """
-    if not isinstance(spec, str):
-        return read_network(spec, directed, reverse=reverse)
+
+    def read(path: Path, form: str | None = None) -> Loaded:
+        G, remarks, doubts = read_network(path, directed, reverse, form, columns, part, encoding)
+        return Loaded(G, describe(name_of(path), G, remarks + doubts))
+
+    if not isinstance(spec, str) or spec == "-" or (os.path.exists(spec) and not os.path.isdir(spec)):
+        return read(spec)
     name, *parameters = spec.strip().lower().split(":")
     name = name.replace("-", "_")
     name = OTHER_NAMES.get(name, name)
-    if spec == "-" or (os.path.exists(spec) and not os.path.isdir(spec)):
-        return read_network(spec, directed, reverse=reverse)
-    if name in PARSERS and parameters:
-        return read_network(spec.partition(":")[2], directed, reverse=reverse, form=name)
+    if name in FORMS and parameters:
+        return read(spec.partition(":")[2], name)
     if name in FAMILIES:
         G, remarks = _build_family(name, parameters, rng)
     elif name in families.SOCIAL_NETWORKS and not parameters:
         G, remarks = families.social_network(name), []
     else:
         raise InputError(_unknown(spec, name))
+    if (columns, part, encoding) != (None, None, None):
+        raise InputError(f"{spec} is no file, so it has no columns, parts or encoding; drop that option")
     if choose_direction(directed, reverse, declared=False):
         G = G.to_directed()
     return Loaded(G, describe(spec, G, remarks))

@@ -4,27 +4,18 @@ import difflib
 import re
 import reprlib
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import filterfalse
 
 from ..errors import InputError
 from ..network import Adjacency, Graph
-from .table import quote_line
 
 WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,100})(?:\.0*)?")
 DIGITS = re.compile(r"([0-9]{1,100})")
 ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}")
 BLANK = re.compile(r"#?N/?A|n/a|NaN|nan|NULL|None|#[A-Z/0]+[!?]|[-?]+")
 LIST_MARK = re.compile(r" ?[,;] ?")
-WORD = re.compile(r'[^ \t\n,;|"<>]+')
-FOREIGN = r"[^\x00-\x7f\xa0‘’“”«»–—…•·°´€]"
-SYMBOL = "[¢£¤¥¦§¨¬¯±³¶¸¹¼½¾]"
-# No Western word has accents alone, or four in a row, or a symbol for a letter. The last is UTF-8's é.
-GARBLED = re.compile(
-    rf"^(?!.*[A-Za-z]).*?{FOREIGN}.*{FOREIGN}|{FOREIGN}{{4}}|"
-    rf"[^\W\d]{{2}}{SYMBOL}|(?:{SYMBOL}|\w¿)[^\W\d]{{2}}|[ÂÃ][¡-¿]"
-)
 
 
 def _natural_key(text: str) -> tuple[list[str | int], str]:
@@ -50,33 +41,12 @@ def sorted_labels(texts: set[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
     return numbers, {text: places[int(number)] for text, number in digits.items()}
 
 
-def refuse_garbled(labels: Iterable[Hashable], text: str) -> None:
-    """Refuse labels that were plainly not written in Windows-1252, or that reading them so may merge."""
-    if text.isascii():
-        return
-    in_labels = {"", *WORD.findall(" ".join(map(str, labels)))}
-    words = dict.fromkeys(WORD.findall(text))
-    # The no-break space, which is trimmed like any other, is a letter in other encodings.
-    spellings = Counter(["", *map(str.strip, words)])
-    # Turkish letters read as Icelandic ones, but come without Icelandic's vowels.
-    strays = set() if re.search("[áéíóúæÁÉÍÓÚÆ]", text) else set("ðþýÐÞÝ")
-    for word in filterfalse(str.isascii, words):
-        doubtful = spellings[word.strip()] > 1 or strays.intersection(word) or GARBLED.search(word[:200])
-        if doubtful and not in_labels.isdisjoint(word.split() or [""]):
-            start = next(found.start() for found in WORD.finditer(text) if found[0] == word)
-            where = quote_line(text.count("\n", 0, start) + 1, word)
-            raise InputError(
-                f"{where} has a label that may be garbled, as the file is not Unicode; "
-                "save it as UTF-8 (in Excel, CSV UTF-8)"
-            )
-
-
-def doubts_about(labels: Iterable[Hashable], is_unicode: bool) -> list[str]:
+def doubts_about(labels: Iterable[Hashable], encoding_assumed: bool) -> list[str]:
     """Remarks on labels that may be garbled, or slips. Each kind names its first case."""
     names = [label for label in labels if isinstance(label, str)]
     known, doubts = set(names), []
-    if not is_unicode and (name := next(filterfalse(str.isascii, names), None)):
-        doubts.append(f"read as Windows-1252, so save it as UTF-8 if {reprlib.repr(name)} is garbled")
+    if encoding_assumed and (name := next(filterfalse(str.isascii, names), None)):
+        doubts.append(f"read as Windows-1252, so name the encoding if {reprlib.repr(name)} is garbled")
     number, word = (next(pick(WHOLE_NUMBER.fullmatch, names), None) for pick in (filter, filterfalse))
     if number and word:
         doubts.append(f"labels mix numbers and text, such as {number} and {reprlib.repr(word)}")

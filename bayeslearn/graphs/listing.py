@@ -33,7 +33,16 @@ class Listing:
     mutual: Sequence[bool] | bool = False  # links that run both ways in a directed graph too
     directed: bool = False
     lists_both_ways: bool = False  # as a matrix does, so that a mirror image is no repeat
+    undecided: str = ""  # a line that leaves the direction open
     remarks: list[str] = field(default_factory=list)
+
+    def separate_sides(self) -> None:
+        """Tell apart the two id ranges of a bipartite file."""
+        self.nodes, self.sources = (["L" + node for node in side] for side in (self.nodes, self.sources))
+        self.targets = ["R" + target for target in self.targets]
+        self.remarks.append(
+            "bipartite: the first column's nodes are L1, L2, ... and the second's R1, R2, ..."
+        )
 
     def set_directions(self, one_way: list[bool]) -> None:
         """Take each link's own word on whether it is directed."""

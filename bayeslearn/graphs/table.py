@@ -4,27 +4,32 @@ import csv
 import math
 import re
 import reprlib
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 from ..errors import InputError
+from .files import Part, Path, opened
 from .limits import check_lines
 
 PREAMBLE = 30  # rows among which titles and a header are sought
 SAMPLE = 200
 COMMENT = re.compile(r"^[^\S\n]*((?:[#%]|// |```|sep=.$).*)", re.MULTILINE)
-TUPLE = re.compile(r"""(?<![^\s,;|])\((?:-?\d+|'\w*')(?:, ?(?:-?\d+|'\w*'))+\)(?![^\s,;|])""")
+TUPLE = re.compile(
+    r"""("[^"]*")|(?<![^\s,;|])\((?:-?[\d./]+|'\w*')(?:, ?(?:-?[\d./]+|'\w*'))+\)(?![^\s,;|])"""
+)
 EXPONENT = re.compile(r"(?<![^\s,;])[0-9](?:\.([0-9]{1,30}))?([eE])\+([01][0-9])(?![^\s,;])")
-QUOTED = re.compile(r'"[^"]*"')
 SEPARATORS = {"\t": r"[^,;]\t", ";": ";", ",": r"^(?!\d+\s+\d+\s).*,", "|": r"\|"}  # "1 2 0,5" has spaces
+TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum):?", re.IGNORECASE)
 # Spreadsheets write these in capitals, which sets them apart from names such as Vero.
 TRUE = "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SAND SANN TOSI PRAWDA PRAVDA IGAZ DOĞRU ИСТИНА ΑΛΗΘΕΣ"
 FALSE = "FALSCH FAUX FALSO ONWAAR FALSKT FALSK USANN EPÄTOSI FAŁSZ NEPRAVDA HAMIS YANLIŞ ЛОЖЬ ΨΕΥΔΕΣ"
-TRUTHS = dict.fromkeys(f"{TRUE} true yes wahr vrai ja oui sí".split(), 1.0)
-TRUTHS |= dict.fromkeys(f"{FALSE} false no falsch faux nein nee nej non".split(), 0.0)
+TRUTHS = dict.fromkeys(f"{TRUE} true yes ja oui sí".split(), 1.0)
+TRUTHS |= dict.fromkeys(f"{FALSE} false no nein nee nej non".split(), 0.0)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
     separator: str
-    comments: dict[int, str]
+    comments: dict[int, str] = field(default_factory=dict)
+    headings: Sequence[str] = ()
+    margin: int = 0  # empty columns that were dropped on the left
     quotes_first_cell: bool = False
 
     @staticmethod
@@ -42,31 +49,31 @@ class Table:
         """Split a text. The separator " " stands for any run of blanks."""
         check_lines(text, others=1000)
         if "(" in text:
-            text = _quote_tuples(text)
+            text = TUPLE.sub(lambda found: found[1] or f'"{found[0]}"', text)  # (0, 1) is one cell
         if "+" in text:
             text = EXPONENT.sub(_in_full, text)
         lines = text.split("\n")
-        comments = {}
-        if COMMENT.search(text):
-            comments = {at: found[1] for at, line in enumerate(lines, 1) if (found := COMMENT.match(line))}
+        found = enumerate(map(COMMENT.match, lines) if COMMENT.search(text) else (), 1)
+        comments = {at: comment[1] for at, comment in found if comment}
         for at in comments:
             lines[at - 1] = ""
         separator = separator or _choose_separator([*filter(str.strip, lines)] or [*comments.values()])
-        if separator == " " and '"' not in text:
-            rows, numbers = list(map(str.split, lines)), list(range(1, len(lines) + 1))
-        else:
-            rows, numbers = _split(lines, separator)
+        rows, numbers = _split(lines, separator, '"' in text)
         filled = list(map(any, rows))
-        rows = _without_margins(list(compress(rows, filled)))
-        numbers = list(compress(numbers, filled))
-        return Table(rows, numbers, separator, comments, bool(rows) and lines[numbers[-1] - 1][:1] == '"')
+        rows, numbers = list(compress(rows, filled)), list(compress(numbers, filled))
+        widest = max(map(len, rows), default=0)
+        used = [at for at in range(widest) if any(at < len(row) and row[at] for row in rows)] or [0]
+        if used[-1] - used[0] + 1 < widest:  # a spreadsheet's empty columns on either side
+            rows = [row[used[0] : used[-1] + 1] for row in rows]
+        quoted = bool(rows) and lines[numbers[-1] - 1].startswith('"')
+        return Table(rows, numbers, separator, comments, (), used[0], quoted)
 
     def split(self, line: str) -> list[str]:
         """The cells of one more line, without the empty ones past the table's width."""
-        cells = _split([line if line.count('"') % 2 == 0 else line.replace('"', "")], self.separator)[0][0]
-        while len(cells) > self.width and not cells[-1]:
-            cells.pop()
-        return cells
+        cells = _split([line if line.count('"') % 2 == 0 else line.replace('"', "")], self.separator, True)[
+            0
+        ][0]
+        return cells[: self.width] + list(filter(None, cells[self.width :]))
 
     def after(self, count: int) -> "Table":
         """The table without its first rows."""
@@ -76,14 +83,69 @@ class Table:
         """The table of some of the rows."""
         return replace(self, rows=list(compress(self.rows, keep)), lines=list(compress(self.lines, keep)))
 
+    def below(self, header: int) -> "Table":
+        """The rows below a header, which files joined end to end repeat. R leaves row names unheaded."""
+        headings, body = self.rows[header], self.after(header + 1)
+        if headings in body.rows:
+            body = body.where([row != headings for row in body.rows])
+        unheaded = body.quotes_first_cell and len(headings) == body.width - 1 and body.is_key(0)
+        return replace(body, headings=[""] * unheaded + headings)
+
+    def without_total(self) -> "Table":
+        """The table without a last row that is called a total, or that holds the sums of its columns."""
+        last = self.rows[-1] if len(self.rows) > 1 else [""]
+        word = next(filter(None, last), "")
+        sums = {at: number_in(cell) for at, cell in enumerate(last) if at and cell and cell != word}
+        adds_up = (
+            number_in(word) is None
+            and len(last) > 2
+            and bool(sums)
+            and all(v is not None for v in sums.values())
+        )
+        if adds_up:
+            amounts = {at: list(filter(None, map(number_in, self.column(at)[:-1]))) for at in sums}
+            adds_up = max(map(len, amounts.values())) > 1 and all(
+                math.isclose(sum(amounts[at]), sums[at] or 0) for at in sums
+            )
+        if (adds_up or TOTAL.fullmatch(word)) and not any(word in row[:2] for row in self.rows[:-1]):
+            return replace(self, rows=self.rows[:-1], lines=self.lines[:-1])
+        return self
+
     def column(self, place: int) -> list[str]:
         """One cell of each row; empty where the row is too short."""
         return [row[place] if place < len(row) else "" for row in self.rows]
+
+    def is_key(self, place: int) -> bool:
+        """Whether a column never repeats a cell."""
+        return len(set(self.column(place))) == len(self.rows)
+
+    def places(self, pattern: str) -> list[int]:
+        """The columns whose headings match, once ``plain``."""
+        return [place for place, name in enumerate(self.headings) if re.fullmatch(pattern, plain(name))]
 
     @cached_property
     def width(self) -> int:
         """The commonest number of cells in a row; that of the later rows on a draw."""
         return Counter(map(len, reversed(self.rows))).most_common(1)[0][0] if self.rows else 0
+
+    def count_titles(self) -> int:
+        """How many rows at the top have another shape than the table, in words that it does not use."""
+        for at, row in enumerate(self.rows[: min(PREAMBLE, len(self.rows) - 1)]):
+            filled, widest = list(filter(None, row)), max(map(len, self.rows[at + 1 : at + SAMPLE]))
+            short = len(filled if self.gap_after(at) and row[0] else row) < self.width - 1
+            long = len(row) > widest and (self.separator == " " or self.gap_after(at))
+            if (
+                not (len(filled) == 1 or short or long)
+                or number_in(filled[0]) is not None
+                or self.recur(filled, at)
+            ):
+                return at
+        return min(PREAMBLE, max(len(self.rows) - 1, 0))
+
+    def recur(self, cells: Iterable[str], row: int) -> bool:
+        """Whether any of these cells that is a word is found again below a row."""
+        words = {cell for cell in cells if cell and number_in(cell) is None}
+        return bool(words) and not words.isdisjoint(chain.from_iterable(self.rows[row + 1 :]))
 
     def gap_after(self, row: int) -> bool:
         """Whether an empty line or a comment follows a row."""
@@ -92,6 +154,25 @@ class Table:
     def quote(self, row: int) -> str:
         """A row's line number and its text, for a message."""
         return quote_line(self.lines[row], self.separator.join(self.rows[row]).strip(self.separator))
+
+
+def read_table(
+    path: Path, headings: Sequence[str], *, encoding: str | None = None, part: Part = None
+) -> Table:
+    """The rows of a file or a sheet below the first row that has all these ``plain`` headings."""
+    with opened(path, encoding, part) as document:
+        table = Table.parse(document.whole())
+        missing = [
+            [name for name in headings if name not in map(plain, row)] for row in table.rows[:PREAMBLE]
+        ]
+        if lacking := min(missing, key=len, default=headings):
+            raise InputError(f"it has no column {lacking[0]!r}; it needs the headings {', '.join(headings)}")
+        return table.below(missing.index([]))
+
+
+def plain(name: str) -> str:
+    """A heading without case, spacing, punctuation or a note in brackets."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
 
 
 def quote_line(number: int, text: str) -> str:
@@ -108,15 +189,9 @@ def number_in(cell: str) -> float | None:
     return None if math.isnan(value) else value
 
 
-def counts_up(cells: list[str]) -> bool:
-    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
-    first = int(cells[:1] == ["1"])
-    return all(cell == str(number) for number, cell in enumerate(cells, first))
-
-
 def weight_of(value: object, where: str) -> float:
     """A link's weight, which is 1 if none is given."""
-    weight = 1.0 if value in (None, "") else number_in(str(value).strip())
+    weight = 1.0 if value in (None, "") else number_in(str(value).strip() or "1")
     if weight is None:
         raise InputError(f"{where} has the weight {reprlib.repr(value)}; write a number, 0 for no link")
     return weight
@@ -129,28 +204,27 @@ def _in_full(number: re.Match[str]) -> str:
     return number[0] if rounded else f"{Decimal(number[0]).normalize():f}"
 
 
-def _quote_tuples(text: str) -> str:
-    """Make one cell of a label such as (0, 1), unless it is inside quotes already."""
-    parts = text.split('"')
-    parts[::2] = [TUPLE.sub(r'"\g<0>"', part) for part in parts[::2]]
-    return '"'.join(parts)
-
-
 def _choose_separator(lines: list[str]) -> str:
     """The mark found on most lines, if that is at least half of those that have several parts."""
-    spread = lines[:: len(lines) // SAMPLE + 1]
-    sample = [QUOTED.sub("x", line[:10_000]).strip(" ") for line in spread]
+    sample = [
+        re.sub(r'"[^"]*"', "x", line[:10_000]).strip(" ") for line in lines[:: len(lines) // SAMPLE + 1]
+    ]
     counts = {mark: sum(bool(re.search(seen, line)) for line in sample) for mark, seen in SEPARATORS.items()}
     best = max(counts, key=counts.__getitem__)
     several = sum(bool(re.search(r"[\s,;|]", line)) for line in sample)
-    numbers_apart = any(re.fullmatch(r"\d+ +\d+([ \t].*)?", line) for line in sample)
-    if not counts[best] or 2 * counts[best] < several or (best == "\t" and numbers_apart):
-        return " "
-    return best
+    mixed = best == "\t" and any(re.fullmatch(r"\d+ +\d+([ \t].*)?", line) for line in sample)
+    return " " if not counts[best] or 2 * counts[best] < several or mixed else best
 
 
-def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+def _split(lines: list[str], separator: str, quotes: bool) -> tuple[list[list[str]], Sequence[int]]:
     """Rows, and the line on which each starts."""
+    if not quotes:
+        cells = (
+            map(str.split, lines)
+            if separator == " "
+            else ([*map(str.strip, line.split(separator))] for line in lines)
+        )
+        return list(cells), range(1, len(lines) + 1)
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     # The added empty line comes back as an empty row, unless a quote is still open.
@@ -165,16 +239,3 @@ def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]
     if rows.pop():
         raise InputError(f"line {starts[-2]} opens a quote that never closes; close or remove it")
     return rows, starts[:-2]
-
-
-def _without_margins(rows: list[list[str]]) -> list[list[str]]:
-    """Drop the empty columns that a spreadsheet leaves on either side."""
-    if not rows:
-        return rows
-    widest = max(map(len, rows))
-
-    def used(place: int) -> bool:
-        return any(place < len(row) and row[place] for row in rows)
-
-    left, right = next(filter(used, range(widest))), next(filter(used, reversed(range(widest)))) + 1
-    return rows if right - left == widest else [row[left:right] for row in rows]

@@ -1,5 +1,6 @@
 """Formats that declare nodes and edges as records: GML, GraphML, GEXF, node-link JSON and graph6."""
 
+import json
 import re
 import reprlib
 from collections import Counter
@@ -14,11 +15,11 @@ from ...errors import InputError
 from ...network import Graph
 from ..limits import check_size
 from ..listing import Listing
-from ..table import weight_of
-from ..text import load_json
+from ..table import number_in, weight_of
 
 Record = Mapping[str, Any]
 
+WEIGHTS = ("weight", "Weight", "value")
 SIX_BITS = bytes((byte - 63) % 64 for byte in range(256))
 GML_GRAPH = re.compile(r"(?:^|(?<=\s))graph\s*\[")
 GML_TEXT = re.compile(r'"[^"]*"|#.*')
@@ -32,6 +33,7 @@ def parse_gml(text: str) -> Listing:
     check_size("it", bare.count("node"), bare.count("edge"))
     # As a directed multigraph, networkx accepts repeated edges and keeps each edge's ends in order.
     lenient = f"{text[: opening.end()]} directed 1 multigraph 1 {text[opening.end() :]}"
+    lenient = GML_TEXT.sub(lambda found: found[0].replace("\n", " "), lenient)  # a string may span lines
     try:
         G = nx.parse_gml(lenient.split("\n"), label="id")
     except (nx.NetworkXError, AttributeError, TypeError, IndexError, ValueError, RecursionError) as error:
@@ -57,11 +59,7 @@ def parse_xml(text: str) -> Listing:
     graphs = list(root.iter("graph"))
     if len(graphs) != 1 or root.find(".//hyperedge") is not None:
         raise InputError("it must hold exactly one graph, with no groups or hyperedges; export a flat one")
-    titles = {key.get("id"): key.get("attr.name") or key.get("id") for key in root.iter("key")}
-    titles |= {key.get("id"): key.get("title") for key in root.iterfind(".//attributes[@class='edge']/*")}
-    defaults = {titles[key.get("id")]: key.findtext("default") for key in root.iterfind("key[@for='edge']")}
-    nodes = [_xml_record(node, titles) for node in root.iter("node")]
-    edges = [{"weight": defaults.get("weight")} | _xml_record(edge, titles) for edge in root.iter("edge")]
+    nodes, edges = _xml_records(root, "node"), _xml_records(root, "edge")
     listing = _listing([node.get("id") for node in nodes], edges)
 
     usual = graphs[0].get("edgedefault") or graphs[0].get("defaultedgetype") or "undirected"
@@ -75,35 +73,63 @@ def parse_xml(text: str) -> Listing:
     return listing
 
 
-def _xml_record(element: ElementTree.Element, titles: Mapping[str | None, str | None]) -> dict[str, Any]:
-    data = {titles.get(child.get("key")): child.text for child in element.iterfind("data")}
-    data |= {titles.get(child.get("for")): child.get("value") for child in element.iter("attvalue")}
-    data.setdefault("label", element.findtext(".//NodeLabel"))  # yEd
-    return {title.lower(): value for title, value in data.items() if title} | element.attrib
+def _xml_records(root: ElementTree.Element, kind: str) -> list[dict[str, Any]]:
+    """The nodes or the edges with their data. Each kind has its own declarations, ids and defaults."""
+    keys = [key for key in root.iter("key") if key.get("for", "all") in (kind, "all")]
+    keys += root.iterfind(f".//attributes[@class='{kind}']/attribute")
+    titles = {
+        key.get("id"): (key.get("attr.name") or key.get("title") or key.get("id", "")).lower() for key in keys
+    }
+    defaults = {titles[key.get("id")]: key.findtext("default") for key in keys}
+    records = []
+    for element in root.iter(kind):
+        given = [(child.get("key"), child.text) for child in element.iterfind("data")]
+        given += [(child.get("for"), child.get("value")) for child in element.iter("attvalue")]
+        given.sort(key=lambda entry: number_in(entry[1] or "") != 0)  # a weight that is ever non-zero wins
+        data = {titles.get(key, str(key)): value for key, value in given}
+        record = defaults | {"label": element.findtext(".//NodeLabel")} | data | element.attrib  # yEd's label
+        records.append(record | {"weight": data.get("weight", record.get("weight"))})
+    return records
+
+
+def load_json(text: str, **options: Any) -> Any:
+    """The JSON value in a text."""
+    try:
+        return json.loads(text, **options)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"its JSON is damaged or cut short: {error}; export it again") from None
 
 
 def parse_json(text: str) -> Listing:
-    """Node-link JSON. Edges name their ends by ``id``, by name, or by position in ``nodes``."""
+    """Node-link JSON, and graphology's. Edges name their ends by ``id``, by name, or by position."""
     document = load_json(text)
     fields = document if isinstance(document, dict) else {}
     nodes, edges = fields.get("nodes"), fields.get("links", fields.get("edges"))
     if not (isinstance(nodes, list) and isinstance(edges, list) and all(isinstance(e, dict) for e in edges)):
         raise InputError('node-link JSON needs a list "nodes", and "links" or "edges" with source and target')
     records = [node if isinstance(node, dict) else {"id": node} for node in nodes]
+    edges = [
+        edge["attributes"] | edge if isinstance(edge.get("attributes"), dict) else edge for edge in edges
+    ]
     ids = [record.get("id", record.get("key")) for record in records]
+    names = [
+        _name(record) if node is None else _text(node) for node, record in zip(ids, records, strict=True)
+    ]
     ends = [edge.get(end) for edge in edges for end in ("source", "target")]
-    if not any(isinstance(node, int | float) for node in ids) and all(type(end) is int for end in ends):
-        names = [
-            _name(record) if node is None else _text(node) for node, record in zip(ids, records, strict=True)
-        ]
-        by_position = not set(map(str, ends)) <= set(names) or not ends
-        listing = _listing(range(len(records)) if by_position else names, edges)
-        listing.rename(dict(zip(listing.nodes, names, strict=True)))
-    else:
-        listing = _listing(
-            [_name(r) if node is None else node for node, r in zip(ids, records, strict=True)], edges
-        )
-    listing.directed = str(fields.get("directed")).lower() in ("true", "1")
+    by_position = not any(isinstance(node, int | float) for node in ids) and all(
+        type(end) is int for end in ends
+    )
+    listing = _listing(
+        range(len(names)) if by_position and not {*names} >= set(map(str, ends or [None])) else names, edges
+    )
+    listing.rename(dict(zip(listing.nodes, names, strict=True)))
+    options = fields.get("options") if isinstance(fields.get("options"), dict) else {}
+    if "directed" not in fields and any(
+        "key" in record for record in records
+    ):  # graphology's are mixed unless it says otherwise
+        kind = (options or {}).get("type")
+        listing.set_directions([kind != "undirected" and not edge.get("undirected") for edge in edges])
+    listing.directed |= str(fields.get("directed")).lower() in ("true", "1")
     return listing
 
 
@@ -140,7 +166,7 @@ def _listing(ids: Iterable[Any], edges: list[dict[str, Any]]) -> Listing:
         raise InputError(
             f"its edges name {reprlib.repr(unknown)}, not among its nodes; declare or correct them"
         )
-    given = (edge.get("weight", edge.get("Weight", edge.get("value"))) for edge in edges)
+    given = (next((edge[key] for key in WEIGHTS if edge.get(key) is not None), None) for edge in edges)
     return Listing(sources, targets, nodes, [weight_of(w, f"edge {n}") for n, w in enumerate(given, 1)])
 
 

@@ -1,100 +1,122 @@
-"""Adjacency matrices as a spreadsheet holds them, with or without labels."""
+"""Adjacency matrices and two-mode matrices as a spreadsheet holds them, with or without labels."""
 
+import re
 from collections import Counter
-from itertools import compress
+from dataclasses import replace
+from typing import NamedTuple
 
 from ...errors import InputError
-from ..labels import WHOLE_NUMBER
 from ..limits import check_size
-from ..listing import Listing, unclear
-from ..table import PREAMBLE, Table, counts_up, number_in
-from .headers import named_header
+from ..listing import Listing, count_of, unclear
+from ..table import SAMPLE, TOTAL, Table, number_in
+from .columns import is_numbered, named_header
 
-Cells = list[list[str]]
-NO_LINK = {"", "0", "-"}
+MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan"}
+NO_LINK = {"", "0", "-", *MISSING}
 
 
-def read_matrix(table: Table, certain: bool) -> Listing | None:
+class Matrix(NamedTuple):
+    """The cells of a table without its labels. Labels that the table lacks are empty lists."""
+
+    body: Table
+    rows: list[str]
+    columns: list[str]
+
+    @staticmethod
+    def of(table: Table, top: bool, left: bool) -> "Matrix":
+        body = table.after(top)
+        cells = replace(body, rows=[row[left:] for row in body.rows])
+        return Matrix(cells, body.column(0) if left else [], table.rows[0][left:] if top else [])
+
+
+def read_matrix(table: Table, form: str | None) -> Listing | None:
     """The links from each row to its columns, or None if the table is no matrix."""
-    titles = 0
-    while titles < min(PREAMBLE, len(table.rows) - 1) and _is_title(table.rows[titles], table.width):
-        titles += 1
-    table = table.after(titles)
-    if listing := _with_both_labels(table, certain):
+    table = table.after(table.count_titles())
+    if len(table.rows[0]) == table.width - 1 and number_in(table.rows[0][-1]) != 0:  # R leaves out the corner
+        table = replace(table, rows=[["", *table.rows[0]], *table.rows[1:]])
+    if form != "bipartite" and abs(len(table.rows) - table.width) <= 2 and (listing := _square(table, form)):
         return listing
-    if not certain and (table.width < 2 or named_header(table) is not None):
+    if form != "matrix" and (
+        not _is_two_mode(_framed(table.where([True] * SAMPLE))) or named_header(table) is not None
+    ):
         return None
-    if listing := _with_fewer_labels(table, certain):
-        return listing
-    if certain or _is_broken_matrix(table):
-        raise InputError(_why_not_square(table))
-    return None
+    if form == "bipartite":
+        return _two_mode(_framed(_without_totals(table)))
+    raise InputError(
+        f"{_why_not_square(table)}; an adjacency matrix needs a row and a column for each node. If rows and "
+        "columns are different "
+        "things, read bipartite:FILE (form='bipartite'); if each row is an edge, name its ends with "
+        "--columns (columns=)"
+    )
 
 
-def _is_title(row: list[str], width: int) -> bool:
-    first = next(filter(None, row))
-    return number_in(first) is None and (sum(map(bool, row)) == 1 or not width - 1 <= len(row) <= width)
+def _without_totals(table: Table) -> Table:
+    top = table.rows[0]
+    if TOTAL.fullmatch(top[-1]):
+        table = replace(table, rows=[row[: len(top) - 1] for row in table.rows])
+    body = table.after(1)
+    return (
+        table if table.rows[-1][0] in top[1:] else table.where([True] * (len(body.without_total().rows) + 1))
+    )
 
 
-def _with_both_labels(table: Table, certain: bool) -> Listing | None:
-    """The labels on top are those of one column, usually the first, in any order or letter case."""
-    header, body = table.rows[0], table.after(1)
-    header = ["", *header] if len(header) == table.width - 1 else header
-    if len(header) != len(body.rows) + 1 or len(header) < 3 or header.count("0") > 1:
-        return None
-    for place, corner in enumerate(header):
-        labels, names = header[:place] + header[place + 1 :], body.column(place)
-        if set(labels) != set(names):
-            spellings = {name.casefold(): name for name in names}
-            spellings |= {
-                mark + name: name for name in names for mark in "vx" if name.isdigit()
-            }  # R's V1, X1
-            labels = [spellings.get(label.casefold(), label) for label in labels]
-        if number_in(corner) is None and set(labels) == set(names):
-            cells = [row[:place] + row[place + 1 :] for row in body.rows]
-            # R and pandas number an edge list's rows and columns too, and a short one may be square.
-            if not certain and header[1] in ("V1", "X1", "0") and set(map(len, cells)) == {len(cells)}:
-                if all(_value(cell) is None for row in cells for cell in row[:2]):
-                    return None
-                if _looks_like_edges(cells) and not _looks_adjacent(cells):
-                    raise unclear(body.quote(0), {"table": "a numbered edge", "matrix": "a row of a matrix"})
-            return _links(body, names, labels, cells)
-    return None
-
-
-def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
-    """Labels on top, on the left, or nowhere. Only the numbers can tell such a matrix from an edge list."""
+def _square(table: Table, form: str | None) -> Listing | None:
+    table = _without_totals(table)
+    if not table.rows[0][-1] and table.rows[0][0]:  # the labels are on the right
+        table = replace(table, rows=[row[-1:] + row[:-1] for row in table.rows])
+    both = Matrix.of(table, True, True)
+    names = {_key(name): name for name in both.rows}
+    labels = (
+        both.columns
+        if {*both.columns} == {*both.rows}
+        else [names.get(_key(label), "") for label in both.columns]
+    )
+    if (
+        number_in(table.rows[0][0]) is None
+        and len(labels) == len(both.rows) > 1
+        and {*labels} == {*both.rows}
+    ):
+        # R and pandas number an edge list's rows and columns too, and a short one may be square.
+        if not form and both.columns[0] in ("V1", "X1", "0") and not _looks_adjacent(both.body):
+            if all(_value(cell) is None for row in both.body.rows for cell in row[:2]):
+                return None
+            if _looks_like_edges(both.body):
+                raise unclear(table.quote(1), {"table": "a numbered edge", "matrix": "a row of a matrix"})
+        return _adjacency(both._replace(columns=labels))
     height, width = len(table.rows), table.width
-    if abs(height - width) > 1:
+    matrix = Matrix.of(table, height > width, height < width)
+    labels = matrix.rows or matrix.columns or list(map(str, range(width)))
+    if {len({*labels} - {""}), *map(len, matrix.body.rows)} != {len(matrix.body.rows)}:
         return None
-    body, skip = table.after(int(height > width)), int(height < width)
-    labels = list(map(str, range(width)))
-    if height != width:
-        labels = table.column(0) if skip else table.rows[0]
-    cells = [row[skip:] for row in body.rows]
-    if len(set(labels) - {""}) != len(cells) or any(len(row) != len(cells) for row in cells):
-        return None
-    if not certain:
-        if not _looks_adjacent(cells):
+    if not form:  # only the numbers can tell such a matrix from an edge list
+        if not _looks_adjacent(matrix.body) or named_header(table) is not None:
             return None
-        if height == width > 3 and counts_up(table.rows[0][1:]):
+        if height == width > 3 and _counts_up(table.rows[0][1:]):
             raise InputError(
                 f"{table.quote(0)} may hold labels; if so, empty its first cell and give the rows the same "
                 "labels, or else read matrix:FILE"
             )
-        if _looks_like_edges(body.rows):
-            if len(cells) <= 2:
+        if _looks_like_edges(body := table.after(height > width)):
+            if len(labels) <= 2:
                 return None
             raise unclear(body.quote(0), {"edges": "an edge", "matrix": "a row of a matrix"})
-    return _links(body, labels, labels, cells)
+    return _adjacency(Matrix(matrix.body, labels, labels))
 
 
-def _looks_adjacent(cells: Cells) -> bool:
-    """Whether a square of cells is numbers, and is all 0 or 1, or empty on its diagonal, or symmetric."""
-    values = {
-        _value(cell) for cell in set().union(*(row[:at] + row[at + 1 :] for at, row in enumerate(cells)))
-    }
-    if None in values or len(cells) < 2:
+def _key(label: str) -> str:
+    """A label without what R changes in a heading: Ann Lee is Ann.Lee there, and 1 is X1 or V1."""
+    return re.sub(r"^[vx](?=\d)|\W", "", label.casefold())
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return cells == [str(number + (cells[0] == "1")) for number in range(len(cells))]
+
+
+def _looks_adjacent(square: Table) -> bool:
+    """Whether cells are numbers, and are all 0 or 1, or empty on the diagonal, or symmetric, or many."""
+    cells = square.rows
+    values = set(map(_value, set().union(*(row[:at] + row[at + 1 :] for at, row in enumerate(cells)))))
+    if None in values or len(cells) < 2 or set(map(len, cells)) != {len(cells)}:
         return False
     diagonal = {_value(row[at]) or 0 for at, row in enumerate(cells)}
     symmetric = cells == list(map(list, zip(*cells, strict=True)))
@@ -103,71 +125,96 @@ def _looks_adjacent(cells: Cells) -> bool:
     )
 
 
-def _looks_like_edges(rows: Cells) -> bool:
+def _looks_like_edges(table: Table) -> bool:
     """Whether the first two columns could be the ends of edges: whole numbers, with no self-loop."""
-    ends = [row[:2] for row in rows]
-    short = len(rows[0]) <= 5 and not (len(rows) > 2 and {end for pair in ends for end in pair} <= {"0", "1"})
-    return short and all(u != v and WHOLE_NUMBER.fullmatch(u) and WHOLE_NUMBER.fullmatch(v) for u, v in ends)
+    ends = table.column(0) + table.column(1)
+    short = table.width <= 5 and not (len(table.rows) > 2 and {*ends} <= {"0", "1"})
+    return short and all(ends) and is_numbered(ends) and all(row[0] != row[1] for row in table.rows)
 
 
-def _is_broken_matrix(table: Table) -> bool:
+def _framed(table: Table) -> Matrix:
+    """A matrix of any shape, with labels wherever the first row or column cannot be amounts."""
+    corner, *first = table.rows[0]
+    top = not corner or None in map(_value, first) or (len(first) > 2 and _counts_up(first))
+    names = table.column(0)[top:]
+    return Matrix.of(
+        table,
+        top,
+        not corner
+        or None in map(_value, names)
+        or (top and len({*names}) == len(names) and not {*names} <= {"0", "1"}),
+    )
+
+
+def _is_two_mode(matrix: Matrix) -> bool:
     """Whether the rows hold amounts where an edge list would have its nodes."""
-    if table.width < 3 or len(table.rows) < 3:
+    rows = matrix.body.rows
+    values = set(map(_value, set().union(*rows)))
+    if (
+        None in values
+        or len({*matrix.rows}) < len(matrix.rows)
+        or min(len(rows), matrix.body.width) < 3 - bool(matrix.rows)
+    ):
         return False
-    top, rows = table.rows[0], [row[:PREAMBLE] for row in table.rows[1 : 10 * PREAMBLE]]
-    words = [[cell for cell in row if _value(cell) is None] for row in rows]
-    if 2 * sum(len(row) == 1 and row[0] in top for row in words) > len(rows):
-        return all(_value(cell) is None for cell in top[1:3])
-    seconds = [_value(row[1]) if len(row) > 1 else None for row in rows]
-    if None in seconds:
-        return False
-    numbers_on_top = not top[0] and all(map(WHOLE_NUMBER.fullmatch, top[1:]))
-    if (table.width > 5 and 2 * seconds.count(0) > len(rows)) or (table.width > 3 and numbers_on_top):
-        return True
-    values = {_value(cell) for row in rows for cell in row[1:]}
-    labelled = all(number_in(cell) is None for cell in top[1:])
-    if labelled and all(words):
-        return True
-    return values <= {0, 1} and (labelled or all(_value(row[0]) in (0, 1) for row in table.rows))
+    unlinked = sum(len(row) > 1 and {*row[:2]} <= NO_LINK for row in rows)
+    return (
+        values <= {0, 1}
+        or not is_numbered(matrix.rows)
+        or (matrix.body.width > 2 and 4 * unlinked > len(rows))
+    )
 
 
 def _why_not_square(table: Table) -> str:
-    mend = "a matrix needs a row and a column for each node (for an edge list, read edges:FILE or table:FILE)"
     for row, cells in enumerate(table.rows[1:], 1):
         if len(cells) != table.width:
-            return f"{table.quote(row)} has {len(cells)} cells where others have {table.width}; {mend}"
+            return f"{table.quote(row)} has {len(cells)} cells where others have {table.width}"
         if number_in(cells[0]) is None and cells[0] not in table.rows[0]:
-            return f"{table.quote(row)} starts with {cells[0]!r}, which heads no column; {mend}"
-    return f"{table.quote(0)} starts a matrix of {len(table.rows)} rows and {table.width} columns; {mend}"
+            return f"{table.quote(row)} starts with {cells[0]!r}, which heads no column"
+    return f"{table.quote(0)} starts a matrix of {len(table.rows)} rows and {table.width} columns"
 
 
 def _value(cell: str) -> float | None:
     return 0 if cell in NO_LINK else 1 if cell in ("x", "X") else number_in(cell)
 
 
-def _links(body: Table, names: list[str], labels: list[str], entries: Cells) -> Listing:
-    label, count = Counter(labels).most_common(1)[0]
-    if count > 1 or "" in labels:
-        raise InputError(f"the matrix has {count} columns labelled {label!r}; give each its own label")
-    listing = Listing(nodes=labels)
-    weights = []
-    for row, (name, cells) in enumerate(zip(names, entries, strict=True)):
-        if len(cells) != len(labels):
+def _adjacency(matrix: Matrix) -> Listing:
+    listing = _links(matrix, "an adjacency matrix")
+    listing.direct_if_asymmetric()
+    return listing
+
+
+def _two_mode(matrix: Matrix) -> Listing:
+    """Rows and columns keep their labels, unless they have none or have one in common."""
+    rows = matrix.rows or [str(at + 1) for at in range(len(matrix.body.rows))]
+    columns = matrix.columns or [str(at + 1) for at in range(matrix.body.width)]
+    if not (matrix.rows and matrix.columns and {*rows}.isdisjoint(columns)):
+        rows, columns = ["L" + name for name in rows], ["R" + name for name in columns]
+    return _links(Matrix(matrix.body, rows, columns), "a two-mode matrix")
+
+
+def _links(matrix: Matrix, kind: str) -> Listing:
+    for side, labels in (("rows", matrix.rows), ("columns", matrix.columns)):
+        for label, count in Counter(labels).items():
+            if count > 1 or not label:
+                raise InputError(f"the matrix has {count} {side} labelled {label!r}; give each its own label")
+    listing, weights, missing = Listing(nodes=matrix.rows + matrix.columns), [], 0
+    for name, line, cells in zip(matrix.rows, matrix.body.lines, matrix.body.rows, strict=True):
+        if len(cells) != len(matrix.columns):
             raise InputError(
-                f"{body.quote(row)} has {len(cells)} entries; it needs {len(labels)}, one a node"
+                f"line {line} has {len(cells)} entries; it needs {len(matrix.columns)}, one a node"
             )
-        for label, cell in compress(zip(labels, cells, strict=True), [cell not in NO_LINK for cell in cells]):
-            weight = _value(cell)
-            if weight is None and label != name:
-                raise InputError(
-                    f"{body.quote(row)} has {cell!r} under {label!r}; write a number, 0 for no link"
-                )
+        for label, cell in [entry for entry in zip(matrix.columns, cells, strict=True) if entry[1] != "0"]:
+            missing += cell in MISSING and label != name
+            if (weight := _value(cell)) is None and label != name:
+                raise InputError(f"line {line} has {cell!r} under {label!r}; write a number, 0 for no link")
             if weight:
                 listing.sources.append(name)
                 listing.targets.append(label)
                 weights.append(weight)
         check_size("it", edges=len(weights))
     listing.weights = weights
-    listing.remarks.append("read as an adjacency matrix")
-    listing.direct_if_asymmetric()
+    listing.remarks += [
+        f"read as {kind}",
+        *[f"{count_of(missing, 'missing value')} (NA) read as no link"] * bool(missing),
+    ]
     return listing

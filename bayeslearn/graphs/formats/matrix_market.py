@@ -10,8 +10,7 @@ from ..limits import check_size
 from ..listing import Listing
 from ..table import Table
 from .edge_lists import read_edges
-from .headers import Columns
-from .sizes import COUNT, Size, separate_sides
+from .sizes import COUNT, Size
 
 BANNER = re.compile(r"\s*%+\s*MatrixMarket\s+matrix\s+(\w+)[ \t]+(\w+)[ \t]*([\w-]*)", re.IGNORECASE)
 SIZE = re.compile(rf"%*\s*{COUNT}\s+{COUNT}\s+{COUNT}\s*")
@@ -32,14 +31,12 @@ def parse_matrix_market(text: str) -> Listing:
         raise InputError(f"{table.quote(size.edges)} is past the entries that line {size.line} declares")
     for place, count in enumerate((size.nodes[0], size.nodes[-1])):
         column = table.column(place)
-        if wrong := {
-            cell for cell in set(column) if not (re.fullmatch(COUNT, cell) and 0 < int(cell) <= count)
-        }:
-            row = next(row for row, cell in enumerate(column) if cell in wrong)
+        if wrong := {cell for cell in set(column) if not (cell.isdecimal() and 0 < int(cell[:30]) <= count)}:
+            row = [cell in wrong for cell in column].index(True)
             raise InputError(f"{table.quote(row)} must name two nodes, counted from 1 up to {count}")
-    listing = read_edges(table, Columns(weight=2))
+    listing = read_edges(table, 0, 1, 2)
     if len(size.nodes) == 2:
-        separate_sides(listing)
+        listing.separate_sides()
     elif symmetry in ("general", ""):
         listing.direct_if_asymmetric()
     else:
@@ -49,12 +46,15 @@ def parse_matrix_market(text: str) -> Listing:
 
 
 def _take_size(table: Table) -> tuple[Size, Table]:
-    above = [(at, text) for at, text in table.comments.items() if not table.rows or at < table.lines[0]]
-    line, commented = above[-1][0], SIZE.fullmatch(above[-1][1])
-    own_row = SIZE.fullmatch(" ".join(table.rows[0])) if table.rows else None
-    found = commented
-    if own_row and (not commented or int(own_row[3]) == len(table.rows) - 1 != int(commented[3]) - 1):
-        line, found, table = table.lines[0], own_row, table.after(1)
+    """The first row is the size. Only if it cannot be, and the last comment counts the rows, is that."""
+    line, comment = max(
+        (at, text) for at, text in table.comments.items() if at < min(table.lines, default=at + 1)
+    )
+    found, own = SIZE.fullmatch(comment), SIZE.fullmatch(" ".join(table.rows[0]) if table.rows else "")
+    if own and not (
+        found and int(found[3]) == len(table.rows) != int(own[3]) + 1 and len(table.rows[-1]) > 2
+    ):
+        line, found, table = table.lines[0], own, table.after(1)
     if not found:
         raise InputError(f"line {line + 1} must give the size: the numbers of rows, columns and entries")
     rows, columns, entries = map(int, found.groups())

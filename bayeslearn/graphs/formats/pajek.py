@@ -3,6 +3,7 @@
 import re
 
 from ...errors import InputError
+from ..files import Document
 from ..limits import MAX_NODES, check_lines, check_size
 from ..listing import Listing
 from ..table import quote_line, weight_of
@@ -20,12 +21,15 @@ LINK_SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 OTHER_SECTIONS = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 
 Rows = list[tuple[int, list[str]]]
+Sections = list[tuple[str, Rows]]
 
 
-def parse_pajek(text: str) -> Listing:
+def parse_pajek(document: Document) -> Listing:
     """Vertices go by their labels if they have any. The network is directed if it has arcs."""
-    check_lines(text, others=MAX_NODES)
-    sections = _sections(text)
+    check_lines(document.text, others=MAX_NODES)
+    networks = _networks(document.text)
+    titles = [title for title, _ in networks]
+    sections = networks[document.choose("network", titles, titles)][1]
     declarations = [rows for name, rows in sections if name == "*vertices"]
     if len(declarations) != 1:
         raise InputError(f"it has {len(declarations)} *Vertices lines; a network has exactly one")
@@ -57,10 +61,10 @@ def parse_pajek(text: str) -> Listing:
     return listing
 
 
-def _sections(text: str) -> list[tuple[str, Rows]]:
-    """The network's sections, each with its heading as its first row."""
-    sections: list[tuple[str, Rows]] = []
-    rows: Rows = []
+def _networks(text: str) -> list[tuple[str, Sections]]:
+    """The networks of a project by name. Each section has its heading as its first row."""
+    sections: Sections = []
+    networks, rows = [("", sections)], Rows()
     in_network = True
     for number, line in enumerate(text.split("\n"), 1):
         words = [quoted or bare for quoted, bare in WORD.findall(line)] if '"' in line else line.split()
@@ -71,7 +75,9 @@ def _sections(text: str) -> list[tuple[str, Rows]]:
                 raise InputError(f"{quote_line(number, line)} is not a section that can be read; remove it")
             in_network = name == "*network" or (in_network and name not in OTHER_SECTIONS)
             rows = []
-            if in_network and name != "*network":
+            if name == "*network":
+                networks.append((" ".join(words[1:]), sections := []))
+            elif in_network:
                 sections.append((name, rows))
         elif sections and sections[-1][0] == "*vertices" and (label := BARE_LABEL.match(line)):
             if in_network and NUMBER_THEN_POINT.match(line, label.end()):
@@ -81,7 +87,7 @@ def _sections(text: str) -> list[tuple[str, Rows]]:
                 )
             words = [words[0], label[1]]
         rows.append((number, words))
-    return sections
+    return [network for network in networks if network[1]] or networks[:1]
 
 
 def _vertices(rows: Rows) -> tuple[list[str], dict[str, str]]:

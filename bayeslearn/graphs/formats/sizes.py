@@ -9,7 +9,6 @@ from ..listing import Listing, count_of, unclear
 from ..table import Table
 
 COUNT = r"([0-9]{1,30})"
-BIPARTITE = "bipartite: the first column's nodes are L1, L2, ... and the second's R1, R2, ..."
 
 
 @dataclass(frozen=True)
@@ -48,22 +47,15 @@ class Size:
             listing.nodes += numbered
 
 
-def separate_sides(listing: Listing) -> None:
-    """Tell apart the two id ranges of a bipartite file."""
-    listing.sources = ["L" + source for source in listing.sources]
-    listing.targets = ["R" + target for target in listing.targets]
-    listing.remarks.append(BIPARTITE)
-
-
-def konect_kind(table: Table) -> str | None:
-    """``sym``, ``asym`` or ``bip``, if the first comment says so."""
-    found = re.match(r"%\s*(sym|asym|bip)\b", next(iter(table.comments.values()), ""), re.IGNORECASE)
-    return found[1].lower() if found else None
+def konect_kinds(table: Table) -> tuple[str, ...]:
+    """KONECT's words for direction and for weights, as in ``% asym signed``, or two empty ones."""
+    found = re.match(r"%\s*(sym|asym|bip)\b\s*(\w*)", next(iter(table.comments.values()), "").lower())
+    return found.groups() if found else ("", "")
 
 
 def size_in_comments(table: Table) -> Size | None:
     """SNAP's ``# Nodes: n Edges: m``, or KONECT's ``% m n n``."""
-    kind = konect_kind(table)
+    kind = konect_kinds(table)[0]
     for line, comment in table.comments.items():
         if found := re.match(rf"#\s*Nodes:\s*{COUNT},?\s+Edges:\s*{COUNT}\b", comment, re.IGNORECASE):
             return Size(line, int(found[2]), (int(found[1]),))

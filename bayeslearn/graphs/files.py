@@ -1,0 +1,197 @@
+"""From a path to its text, through compression, an archive or a workbook."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import tarfile
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import IO
+
+from ..errors import InputError, TooLargeError
+from . import limits
+
+Path = str | os.PathLike[str]
+Part = str | int | None
+
+COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
+NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|readme|licen[cs]e|meta\.)")
+INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f]")  # left by joining files, or by pasting from a page
+
+
+@dataclass
+class Document:
+    """A file's text, the name that its innermost part has, and what was chosen on the way there."""
+
+    name: str
+    part: Part
+    text: str = ""
+    encoding_assumed: bool = False
+    remarks: list[str] = field(default_factory=list)
+
+    def choose(self, kind: str, names: Sequence[str], usual: Sequence[str]) -> int:
+        """The place of the name that ``part`` gives, or of the only usual one. A / leads further in."""
+        keys = [{name, PurePosixPath(name).name, str(at + 1)} for at, name in enumerate(names)]
+        given = f"{self.part}/".casefold()
+        found = [
+            (at, key) for at, own in enumerate(keys) for key in own if given.startswith(f"{key}/".casefold())
+        ]
+        found = [(at, key) for at, key in found if key == names[at]] or found
+        if self.part is not None and len(found) == 1:
+            place, self.part = found[0][0], str(self.part)[len(found[0][1]) + 1 :] or None
+        elif len(usual) == 1 and (self.part is None or kind == "file"):
+            place = names.index(usual[0])
+        else:
+            listed = ", ".join(map(repr, names[:20])) or "none"
+            raise InputError(
+                f"its {kind}s are {listed}; choose one by name or number with --part (in Python, part=)"
+            )
+        self.remarks += [f"read the {kind} {names[place]!r}, one of {len(names)}"] * (len(names) > 1)
+        return place
+
+    def whole(self) -> str:
+        """The text, of a format that has no parts."""
+        if self.part is not None:
+            raise InputError(f"it has no part {self.part!r}; correct or drop --part (in Python, part=)")
+        return self.text
+
+
+@contextmanager
+def opened(path: Path, encoding: str | None = None, part: Part = None) -> Iterator[Document]:
+    """A file or standard input (``-``) as text. The messages of errors in the block begin with its name."""
+    document = Document(name_of(path), part)
+    try:
+        with _unpacking():
+            content = _unpack(path, document)
+        text = content if isinstance(content, str) else _decode(content, encoding, document)
+        text = INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")  # one spelling for one name
+        document.text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        yield document
+    except (InputError, TooLargeError) as error:
+        raise type(error)(f"{name_of(path)}: {error}") from None
+
+
+def name_of(path: Path) -> str:
+    """What messages call the file."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must name a file, or be '-' for standard input; got a {type(path).__name__}")
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def _decode(data: bytes, encoding: str | None, document: Document) -> str:
+    from bs4.dammit import EncodingDetector, UnicodeDammit
+
+    text = None
+    if encoding or not data:
+        try:
+            text = data.decode(encoding or "ascii")
+        except (UnicodeError, LookupError, TypeError) as error:
+            raise InputError(
+                f"it cannot be read with the encoding {encoding!r} ({error}); name another"
+            ) from None
+    else:
+        # A statistical detector takes a few accented names for Baltic or Chinese, so the order is fixed.
+        usual = ["utf-8", EncodingDetector.find_declared_encoding(data) or "utf-8", "cp1252"]
+        decoded = UnicodeDammit(data, user_encodings=usual)
+        if decoded.original_encoding in [*usual, decoded.detector.sniffed_encoding or ""]:
+            text = None if decoded.contains_replacement_characters else decoded.unicode_markup
+        document.encoding_assumed = decoded.original_encoding == "cp1252"
+    if text is None or "\0" in text:
+        raise InputError(
+            "it is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx workbook; export it as CSV, or "
+            "name its encoding with --encoding (in Python, encoding=)"
+        )
+    return text
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of a workbook's styles and extensions
+            yield
+    except (InputError, TooLargeError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each library has errors of its own for damaged data
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"cannot be read ({error.strerror}); check the path") from None
+        raise InputError(
+            f"the archive or workbook is damaged or cut short ({error}); fetch it again"
+        ) from None
+
+
+def _unpack(path: Path, document: Document) -> bytes | str:
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(os.path.expanduser(path), "rb") as file:
+        data = _read(file)
+    if data[257:262] == b"ustar":
+        with tarfile.open(fileobj=io.BytesIO(data)) as bundle:
+            data = _read(
+                bundle.extractfile(_member([m.name for m in bundle if m.isfile()], document)) or io.BytesIO()
+            )
+    elif data.startswith(b"PK\x03\x04") and not _is_workbook(data):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        data = _read(
+            archive.open(_member([m.filename for m in archive.filelist if not m.is_dir()], document))
+        )
+    return _sheet(data, document) if _is_workbook(data) else data
+
+
+def _read(file: IO[bytes]) -> bytes:
+    data = file.read(limits.MAX_BYTES + 1)
+    limits.check_bytes(len(data))
+    if library := next((library for start, library in COMPRESSIONS.items() if re.match(start, data)), None):
+        data = library.open(io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+        limits.check_bytes(len(data))
+    return data
+
+
+def _member(names: list[str], document: Document) -> str:
+    """An archive's one file of data. Beside karate.gml, karate.txt is its description."""
+    described = {os.path.splitext(name)[0] + ".txt" for name in names if name.endswith(".gml")}
+    usual = [name for name in names if not NO_DATA.search(name) and name not in described]
+    document.name = names[document.choose("file", names, usual)]
+    return document.name
+
+
+def _is_workbook(data: bytes) -> bool:
+    return (
+        data.startswith(b"PK\x03\x04") and "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
+    )
+
+
+def _sheet(data: bytes, document: Document) -> str:
+    """One sheet as CSV with a line for each row: the only one in use, or NodeXL's Edges."""
+    from openpyxl import load_workbook
+
+    limits.check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).filelist))
+    sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # type: ignore[attr-defined]  # many programs declare them wrongly
+    used = [sheet.title for sheet in sheets if any(set(row) - {None} for row in sheet.values)]
+    usual = [name for name in used if name.casefold() == "edges"] or used or [sheets[0].title]
+    rows, widest = [], 0
+    for row in sheets[document.choose("sheet", [sheet.title for sheet in sheets], usual)].values:
+        rows.append(
+            [
+                f"{cell:.15g}"
+                if isinstance(cell, float)
+                else ""
+                if cell is None
+                else str(cell).replace("\n", " ")
+                for cell in row
+            ]
+        )
+        widest = max(widest, len(row))
+        limits.check_bytes(3 * len(rows) * (widest + 1))
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(row + [""] * (widest - len(row)) for row in rows)
+    return re.sub(r'(?m)^"([#%] )', r"\1", text.getvalue())  # comments stay comments
