@@ -3,20 +3,26 @@
 import enum
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .evidence import FAILS as FAILS
+from .evidence import HOLDS as HOLDS
 from .evidence import Evidence, Role
 
-HOLDS, FAILS, ASYMPTOTIC = "holds", "fails", "asymptotic"
+ASYMPTOTIC = "asymptotic"
+
+#: What a check rests on. Only the first is bayeslearn's own solving or simulating.
+ENGINE, ALGEBRA, ENUMERATION = "the engine", "algebra", "plain enumeration"
+
+#: In place of a section of the paper, for a statement that the paper does not make.
+OURS = "ours"
 
 
 class Weight(enum.Enum):
     """How much a failure matters, heaviest first."""
 
-    GAP = "gap in a proof"
-    RESULT = "wrong formula or rate"
-    SLIP = "slip in a step"
-    WORDING = "typo or wording"
+    RESULT = "bears on a result"
+    SLIP = "slip"
 
 
 class Scope(NamedTuple):
@@ -37,21 +43,27 @@ Check = Callable[[Scope], Iterable[Evidence]]
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement as printed.
+    """A statement in our words. Only ``quote`` is in the paper's own.
 
     ``recorded`` is the verdict that a run is compared with; it plays no part in reaching one. ``reading``
-    settles what the paper leaves open. A failure has a ``weight``, and ``effect`` says what it does to the
-    result that the statement serves.
+    says where the statement is read with charity. A failure has a ``weight``, and ``effect`` says what it
+    does to the result that the statement serves.
     """
 
-    id: str
+    check: Check
     section: str
     statement: str
-    check: Check
-    recorded: str
-    reading: str | None
-    weight: Weight | None
-    effect: str | None
+    recorded: str = HOLDS
+    rests_on: tuple[str, ...] = (ENGINE,)
+    quote: str | None = None
+    reading: str | None = None
+    weight: Weight | None = None
+    effect: str | None = None
+
+    @property
+    def id(self) -> str:
+        """The name of the check, with hyphens."""
+        return self.check.__name__.replace("_", "-")
 
     def judge(self, scope: Scope) -> "Result":
         """Run the check."""
@@ -67,41 +79,30 @@ class Result:
 
     def __post_init__(self) -> None:
         if not self.on(Role.PRINTED):
-            raise ValueError(f"the check of {self.claim.id} yields no evidence on the printed statement")
+            raise ValueError(f"the check of {self.claim.id} yields no evidence on the statement itself")
 
     def on(self, role: Role) -> list[Evidence]:
-        """The evidence on the printed statement, on its corrections, or on remarks."""
+        """The evidence that plays this role."""
         return [piece for piece in self.evidence if piece.role is role]
 
     @property
     def verdict(self) -> str:
-        """Of the statement as printed. A trend decides nothing, so it can never make a claim hold."""
+        """A trend decides nothing, so it can never make a claim hold."""
         outcomes = [piece.holds for piece in self.on(Role.PRINTED)]
         return FAILS if False in outcomes else ASYMPTOTIC if None in outcomes else HOLDS
 
     @property
     def basis(self) -> list[str]:
-        """What the verdict rests on."""
+        """What the evidence for the verdict covers."""
         pieces = [piece for piece in self.on(Role.PRINTED) if self.verdict != FAILS or piece.holds is False]
         return list(dict.fromkeys(piece.basis for piece in pieces))
 
     @property
     def as_recorded(self) -> bool:
-        """Whether the verdict is the recorded one. Corrections and remarks are recorded as holding."""
-        ours = self.on(Role.CORRECTED) + self.on(Role.REMARK)
-        return self.verdict == self.claim.recorded and all(piece.holds is not False for piece in ours)
+        """Whether the verdict, and the outcome of every piece of evidence, is the recorded one."""
+        return self.verdict == self.claim.recorded and all(piece.as_recorded for piece in self.evidence)
 
 
-def claim(
-    section: str,
-    statement: str,
-    recorded: str = HOLDS,
-    *,
-    reading: str | None = None,
-    weight: Weight | None = None,
-    effect: str | None = None,
-) -> Callable[[Check], Claim]:
-    """Make the function below the check of a statement. Its name, with hyphens, is the claim's id."""
-    return lambda check: Claim(
-        check.__name__.replace("_", "-"), section, statement, check, recorded, reading, weight, effect
-    )
+def claim(section: str, statement: str, recorded: str = HOLDS, **details: Any) -> Callable[[Check], Claim]:
+    """Make the function below the check of a statement. ``details`` are the other fields of ``Claim``."""
+    return lambda check: Claim(check, section, statement, recorded, **details)

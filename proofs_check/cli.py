@@ -41,7 +41,7 @@ def main() -> None:
     context_settings=SETTINGS,
     help=f"Check the claims of {PAPER} by computation: all of them, or those with these IDS.\n\n"
     f"`{PROGRAM} tables` reproduces the paper's tables and figures.\n\n"
-    "The exit status is 1 only if a verdict differs from the recorded one.",
+    "The exit status is 1 only if a verdict, or a piece of evidence, differs from the recorded one.",
 )
 @click.argument("ids", nargs=-1)
 @click.option("--thorough", is_flag=True, help="Go to 7 agents for every q and 8 at q = 7/10. Takes minutes.")

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+HOLDS, FAILS = "holds", "fails"
 LONGEST_FRACTION = 10**10
 
 
 class Role(enum.Enum):
-    """Whose statement a piece of evidence is about: the paper's, or one of ours."""
+    """What a piece of evidence is about: the claim, a statement beside it, or bayeslearn itself."""
 
     PRINTED = "printed"
     CORRECTED = "corrected"
     REMARK = "remark"
+    CONTROL = "control"
 
 
 class Kind(enum.Enum):
@@ -28,14 +30,27 @@ class Kind(enum.Enum):
 
 @dataclass(frozen=True)
 class Evidence:
-    """``basis`` says in a few words what was covered, and ``detail`` in full. A trend ``holds`` None."""
+    """``basis`` says in a few words what was covered, and ``detail`` in full.
+
+    The ``outcome`` is "holds", "fails", or the direction of a trend. A run compares it with ``recorded``.
+    """
 
     kind: Kind
-    holds: bool | None
+    outcome: str
     basis: str
     detail: str
+    recorded: str = HOLDS
     role: Role = Role.PRINTED
     statement: str | None = None
+
+    @property
+    def holds(self) -> bool | None:
+        """None for a trend, which decides nothing."""
+        return None if self.kind is Kind.TREND else self.outcome == HOLDS
+
+    @property
+    def as_recorded(self) -> bool:
+        return self.outcome == self.recorded
 
 
 Evidences = Iterator[Evidence]
@@ -51,10 +66,22 @@ def remark(statement: str, *evidence: Evidence) -> Evidences:
     return (replace(piece, role=Role.REMARK, statement=statement) for piece in evidence)
 
 
+def control(statement: str, *evidence: Evidence) -> Evidences:
+    """Evidence that a part of bayeslearn on which the check relies is sound."""
+    return (replace(piece, role=Role.CONTROL, statement=statement) for piece in evidence)
+
+
+def refuted(evidence: Evidence) -> Evidence:
+    """Record that this piece is expected to fail."""
+    return replace(evidence, recorded=FAILS)
+
+
 def as_example(evidence: Evidence) -> Evidence:
     """For a statement that something can fail: it holds if the evidence has a counterexample."""
     found = evidence.holds is False
-    return replace(evidence, holds=found, basis="an example" if found else evidence.basis)
+    return replace(
+        evidence, outcome=HOLDS if found else FAILS, basis="an example" if found else evidence.basis
+    )
 
 
 def number_text(value: Any) -> str:

@@ -13,7 +13,7 @@ from sympy.abc import q
 
 import bayeslearn as bl
 
-from .evidence import Evidence, Kind, number_text, sees_text
+from .evidence import FAILS, HOLDS, Evidence, Kind, number_text, sees_text
 
 #: The accuracy of the paper's simulations, and those tried where a check cannot cover every q.
 Q = Fraction(7, 10)
@@ -25,6 +25,8 @@ MODELS = ("bayes", "majority")
 TIE_RULES = ("own", "coin", "neighbors")
 ALL_RULES = "both models, own, coin and neighbors ties"
 
+#: A name, a left side, a relation such as "<=", and a right side.
+Instance = tuple[str, Any, str, Any]
 RELATIONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge, ">": operator.gt}
 
 
@@ -77,7 +79,9 @@ def finite(value: Any) -> Any:
 
 
 def _symbolic(holds: bool, detail: str) -> Evidence:
-    return Evidence(Kind.SYMBOLIC, holds, f"{'proved' if holds else 'refuted'} symbolically", detail)
+    return Evidence(
+        Kind.SYMBOLIC, HOLDS if holds else FAILS, f"{'proved' if holds else 'refuted'} symbolically", detail
+    )
 
 
 def on_every_graph(
@@ -100,9 +104,9 @@ def on_every_graph(
             at = Q if Q in finding.fails_on else finding.q
             shown = (values or _qualities_text)(finding.symbolic.at(at))
             detail = f"{sees_text(finding.sees)} ({model}, {tie_rule} ties). At q = {at}, {shown}"
-            return Evidence(Kind.EVERY_GRAPH, False, "counterexample", f"smallest case: {detail}")
+            return Evidence(Kind.EVERY_GRAPH, FAILS, "counterexample", f"smallest case: {detail}")
     detail = f"{finding.covered}, for every q in (1/2, 1); {' and '.join(models)}; ties: {', '.join(ties)}"
-    return Evidence(Kind.EVERY_GRAPH, True, f"every graph to {agents} agents, every q", detail)
+    return Evidence(Kind.EVERY_GRAPH, HOLDS, f"every graph to {agents} agents, every q", detail)
 
 
 def _qualities_text(solution: bl.Solution) -> str:
@@ -119,10 +123,10 @@ def on_census(holds: Callable[[bl.Batch], NDArray[np.bool_]], agents: int) -> Ev
     for size, failures in bl.census(agents, Q, summarize=summarize):
         if failures:
             sees = sees_text(failures[0].pred.values())
-            return Evidence(Kind.EVERY_GRAPH, False, "counterexample", f"{sees} ({scope})")
+            return Evidence(Kind.EVERY_GRAPH, FAILS, "counterexample", f"{sees} ({scope})")
         graphs += size
     detail = f"all {graphs:,} labelled graphs of {agents} agents, at {scope}"
-    return Evidence(Kind.EVERY_GRAPH, True, f"every graph of {agents} agents, q = {Q}", detail)
+    return Evidence(Kind.EVERY_GRAPH, HOLDS, f"every graph of {agents} agents, q = {Q}", detail)
 
 
 class Case(NamedTuple):
@@ -163,8 +167,8 @@ class Case(NamedTuple):
         return f"at {self.name}, {number_text(self.left)} {self.relation} {number_text(self.right)}"
 
 
-def on_instances(covered: str, cases: Iterable[tuple[str, Any, str, Any]]) -> Evidence:
-    """Try listed instances, each a name, a left side, a relation such as ``"<="``, and a right side."""
+def on_instances(covered: str, cases: Iterable[Instance]) -> Evidence:
+    """Try listed instances. ``covered`` says what they are."""
     listed = [Case(*case) for case in cases]
     if not listed:
         raise ValueError(f"there is no instance to check among {covered}")
@@ -173,9 +177,9 @@ def on_instances(covered: str, cases: Iterable[tuple[str, Any, str, Any]]) -> Ev
         count += ", every q"
     if failures := [failure for case in listed if (failure := case.failure())]:
         tally = f"{len(failures):,} of {len(listed):,} instances fail. First, " * (len(listed) > 1)
-        return Evidence(Kind.INSTANCES, False, "counterexample", f"{covered}: {tally}{failures[0]}")
+        return Evidence(Kind.INSTANCES, FAILS, "counterexample", f"{covered}: {tally}{failures[0]}")
     detail = f"{covered}: {listed[0].at(Q)}" if len(listed) == 1 else f"{covered}. {_margins(listed)}"
-    return Evidence(Kind.INSTANCES, True, count, detail)
+    return Evidence(Kind.INSTANCES, HOLDS, count, detail)
 
 
 def _margins(cases: list[Case]) -> str:
@@ -192,10 +196,10 @@ def _margins(cases: list[Case]) -> str:
     return ". ".join(sentences)
 
 
-def trend(quantity: str, values: Iterable[tuple[Any, Any]]) -> Evidence:
-    """Show a quantity at growing sizes. That verifies nothing."""
+def trend(quantity: str, values: Iterable[tuple[Any, Any]], recorded: str = "rising") -> Evidence:
+    """Show a quantity at growing sizes. That verifies nothing, but its direction must be the recorded one."""
     points = list(values)
     steps = {(later > earlier) - (later < earlier) for (_, earlier), (_, later) in pairwise(points)}
     direction = ("constant", "rising", "falling")[steps.pop()] if len(steps) == 1 else "uneven"
     shown = "; ".join(f"{size}: {float(value):#.6g}" for size, value in points)
-    return Evidence(Kind.TREND, None, "trend only", f"{quantity} ({direction}): {shown}")
+    return Evidence(Kind.TREND, direction, "trend only", f"{quantity}: {shown}", recorded)

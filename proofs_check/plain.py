@@ -1,18 +1,43 @@
-"""Bayesian agents worked out over every signal vector, with no use of symmetry.
+"""Plain enumeration: all labelled graphs, and Bayesian agents worked out over every signal vector.
 
 The engine halves its work by the complement lemma, so it cannot be that lemma's referee.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import combinations, product
+from math import comb, prod
 from typing import Any
 
+import networkx as nx
+
 Bits = tuple[int, ...]
+#: For each agent, the earlier ones that it sees.
+Sees = Sequence[Sequence[int]]
 #: P(these actions | these signals), keyed by the signals and the actions. Only a coin makes it less than 1.
 Play = dict[tuple[Bits, Bits], Any]
 
 
-def play(sees: Sequence[Sequence[int]], q: Any, ties: str) -> Play:
+def binomial(n: int, p: Any) -> list[Any]:
+    """P(X = j) for each j, where X ~ Bin(n, p)."""
+    return [comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(n + 1)]
+
+
+def labelled_graphs(agents: int) -> Iterator[Sees]:
+    """Every graph of this size under every order."""
+    views = ([seen for size in range(v + 1) for seen in combinations(range(v), size)] for v in range(agents))
+    return product(*views)
+
+
+def network(sees: Sees | Mapping[Any, Sequence[Any]]) -> Any:
+    """The directed graph, with its nodes in decision order."""
+    views = dict(sees if isinstance(sees, Mapping) else enumerate(sees))
+    G: Any = nx.empty_graph(views, nx.DiGraph)
+    G.add_edges_from((u, v) for v, seen in views.items() for u in seen)
+    return G
+
+
+def play(sees: Sees, q: Any, ties: str) -> Play:
     """Everyone's actions for every signal vector. ``q`` is any exact number, such as a candidate's ``q``."""
     law: Play = {((), ()): 1}
     for v, seen in enumerate(sees):
@@ -42,6 +67,15 @@ def _choices(lean: Any, signal: int, ties: str) -> Bits:
     if lean != 0:
         return (int(lean > 0),)
     return {"own": (signal,), "coin": (0, 1), "neighbors": (1 - signal,), "zero": (0,)}[ties]
+
+
+def chance_of(law: Play, q: Any, wanted: Mapping[int, int]) -> Any:
+    """P(these agents take these actions | theta = 1)."""
+    return sum(
+        chance * prod(q if signal else 1 - q for signal in signals)
+        for (signals, actions), chance in law.items()
+        if all(actions[v] == action for v, action in wanted.items())
+    )
 
 
 def flipped(bits: Bits) -> Bits:

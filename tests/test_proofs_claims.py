@@ -1,4 +1,4 @@
-"""The claims: each verdict is recomputed, and each main check fails when its claim or its rule is broken."""
+"""The claims: each verdict is recomputed, and a check fails when its claim is made false."""
 
 import json
 import random
@@ -10,22 +10,25 @@ from fractions import Fraction
 from itertools import combinations, product
 from math import prod
 from pathlib import Path
+from unittest.mock import Mock
 
 import networkx as nx
 import oracle
 import pytest
 import sympy
 from click.testing import CliRunner
+from scipy.stats import binom
 from sympy.abc import q
 
 import bayeslearn as bl
 import proofs_check
 from proofs_check import cli, methods, plain, report
-from proofs_check.claim import ASYMPTOTIC, FAILS, HOLDS, Scope, claim
+from proofs_check.claim import ASYMPTOTIC, ENGINE, FAILS, HOLDS, OURS, Scope, Weight, claim
 from proofs_check.claims import (
     CLAIMS,
     attachment,
     butterfly,
+    cascades,
     dense_random_graphs,
     grid,
     herding,
@@ -33,46 +36,45 @@ from proofs_check.claims import (
     sparse_random_graphs,
     sufficient,
 )
-from proofs_check.evidence import Role, corrected
+from proofs_check.counterexamples import contrarians, weak_signals
+from proofs_check.evidence import Role, corrected, refuted
 
 SMALL = Scope(4)
 Q = Fraction(7, 10)
-FINDINGS = Path(__file__).parents[1] / "docs" / "findings.md"
+FINDINGS = " ".join((Path(__file__).parents[1] / "docs" / "findings.md").read_text(encoding="utf-8").split())
+SOLVERS = "solve solve_symbolic find_counterexample census average_over_orders best_order simulate"
 
 
 @pytest.mark.parametrize("checked", CLAIMS, ids=lambda checked: checked.id)
-def test_the_verdict_is_the_recorded_and_the_documented_one(checked):
+def test_a_claim_is_as_recorded_and_says_what_it_rests_on(checked, monkeypatch):
+    solvers = {name: Mock(wraps=getattr(bl, name)) for name in SOLVERS.split()}
+    for name, solver in solvers.items():
+        monkeypatch.setattr(bl, name, solver)
     result = checked.judge(SMALL)
     assert result.as_recorded
-    entry = (
-        f"### {checked.id}\n\n> {checked.statement}\n\nSection {checked.section}. Verdict: **{result.verdict}"
-    )
-    assert entry in FINDINGS.read_text(encoding="utf-8")
+    assert any(solver.called for solver in solvers.values()) == (ENGINE in checked.rests_on)
     if result.verdict == FAILS:
         assert checked.weight
         assert checked.effect
         assert result.on(Role.CORRECTED)
 
 
-def test_the_findings_list_each_claim_once_and_the_heaviest_first():
-    listed = re.findall("^### (.*)", FINDINGS.read_text(encoding="utf-8"), re.MULTILINE)
-    assert sorted(listed) == sorted({checked.id for checked in CLAIMS})
-    assert len(listed) == len(CLAIMS)
-    assert listed[:3] == ["unanimity-herding", "hub-formula", "grid-error-rate"]
+def test_the_findings_have_the_counts_and_every_failure():
+    assert report.counts_text([(checked, checked.recorded) for checked in CLAIMS]) in FINDINGS
+    before, errata = FINDINGS.split("## Errata")
+    for checked in CLAIMS:
+        if checked.weight or checked.section == OURS:
+            assert f"`{checked.id}`" in (errata if checked.weight is Weight.SLIP else before)
+    assert set(re.findall(r"`(\w+(?:-\w+)+)`", FINDINGS)) <= {checked.id for checked in CLAIMS}
 
 
-def forcing(monkeypatch, name, **forced):
-    """Make one of bayeslearn's functions use other rules than those asked for."""
-    real = getattr(bl, name)
-    monkeypatch.setattr(bl, name, lambda *args, **options: real(*args, **options | forced))
-
-
-@pytest.mark.parametrize("function", ["find_counterexample", "census"])
-def test_monotonicity_fails_under_majority_rule(monkeypatch, function):
-    forcing(monkeypatch, function, model="majority")
-    result = monotonicity.monotonicity.judge(SMALL)
-    assert result.verdict == FAILS
-    assert [piece.holds for piece in result.evidence] == [function == "census", function != "census"]
+def test_only_the_papers_words_are_set_as_a_quotation():
+    results = [
+        checked.judge(SMALL)
+        for checked in (monotonicity.every_observation_occurs, butterfly.butterfly_factor)
+    ]
+    quotations = re.findall("^> (.*)", report.to_markdown(results, "the command"), re.MULTILINE)
+    assert quotations == [monotonicity.every_observation_occurs.quote]
 
 
 def test_the_complement_lemma_fails_when_ties_go_to_zero(monkeypatch):
@@ -102,6 +104,10 @@ def test_unanimity_need_not_outweigh_a_signal_when_agents_copy():
         (butterfly, "contraction", lambda q: (2 * q + 2) * (1 - q), "butterfly_factor"),
         (sufficient, "printed_hub_quality", lambda s, q: q, "hub_chernoff"),
         (sufficient, "hub_quality", lambda s, q: Fraction(999, 1000), "sufficient_condition"),
+        (cascades, "margin", lambda W, R, q: 2 * q - 1 + 2 * q * (R - W), "bounded_degree_cascade"),
+        (cascades, "safe_level", lambda q: 2 * q - 1, "bounded_degree_cascade"),
+        (cascades, "given_split", lambda solution, v, action: 0, "bounded_degree_cascade"),
+        (cascades, "seeded_by_a_hub", lambda *_: [[], [], [0, 1], [2], [0]], "constant_p_cascade"),
         (herding, "tail", lambda k, p: (1 - p) ** (k - 2) * (2 / p + k - 2), "herding_tail_sum"),
         (
             herding,
@@ -122,17 +128,27 @@ def test_the_herding_bound_fails_for_agents_who_never_herd(monkeypatch):
     assert (ceiling.holds, cascade.holds) == (True, False)
 
 
-def test_a_mended_statement_no_longer_fails(monkeypatch):
+def test_the_counterexamples_need_their_size(monkeypatch):
     monkeypatch.setattr(herding, "BLOCKS", 71)
+    monkeypatch.setattr(weak_signals, "BLOCKS", 20)
     assert herding.unanimity_herding.judge(SMALL).verdict == HOLDS
+    assert cascades.first_two_cascade.judge(SMALL).verdict == HOLDS
 
 
 def test_the_herding_counterexample():
-    G, watched = herding.contrarian_network()
+    G, watched = contrarians.contrarian_network()
     assert (len(G) + 1, len(watched)) == (1036, 510)
-    right, wrong = herding.unanimity(7, 72)
-    assert (right, wrong) == (herding.unanimity_by_hand(Q), herding.unanimity_by_hand(1 - Q))
+    right, wrong = contrarians.unanimity(7, 72)
     assert Fraction(23057, 10000) < right / wrong < Fraction(23058, 10000) < Q / (1 - Q)
+
+
+def test_a_hubs_interval_holds_its_accuracy():
+    exact = bl.solve(bl.graphs.star(200), weak_signals.ACCURACY).quality[200]
+    low, high = weak_signals.ends(weak_signals.majority_accuracy(201, weak_signals.ACCURACY))
+    assert low <= exact <= high < low + 1e-10
+    for kind, interval in weak_signals.hub_accuracies().items():
+        leaves = weak_signals.LEAVES[kind]
+        assert float(interval) == pytest.approx(binom.sf(leaves // 2, leaves + 1, 0.502), abs=1e-9)
 
 
 @pytest.mark.parametrize("ties", ["own", "coin", "neighbors", "zero"])
@@ -201,12 +217,23 @@ def test_a_trend_never_makes_a_claim_hold():
 def test_a_failing_correction_is_not_as_recorded():
     @claim("1", "q > 3/4.", FAILS)
     def large(scope):
-        yield methods.inequality(4 * q > 3)
+        yield refuted(methods.inequality(4 * q > 3))
         yield from corrected("q > 2/3.", methods.inequality(3 * q > 2))
 
     result = large.judge(SMALL)
     assert (result.verdict, result.as_recorded) == (FAILS, False)
     assert "NOT AS RECORDED: large" in report.summary([result])
+
+
+def test_each_piece_of_evidence_must_be_as_recorded():
+    def judged(*evidence):
+        return claim("1", "q > 3/4.", FAILS)(lambda scope: evidence).judge(SMALL).as_recorded
+
+    false, true = methods.inequality(4 * q > 3), methods.inequality(q < 1)
+    assert judged(refuted(false), true, methods.trend("values", [(1, 1), (2, 0)], "falling"))
+    assert not judged(refuted(false), false)
+    assert not judged(refuted(false), refuted(true))
+    assert not judged(refuted(false), methods.trend("values", [(1, 0), (2, 0)]))
 
 
 def test_json_and_the_exit_status(monkeypatch):

@@ -11,10 +11,12 @@ SECTIONS = (
     "monotonicity",
     "sparse_random_graphs",
     "herding",
+    "cascades",
     "dense_random_graphs",
     "cliques",
     "attachment",
     "grid",
+    "extensions",
     "simulations",
 )
 

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 from math import prod
+from statistics import fmean, stdev
 from typing import Any
 
 import networkx as nx
@@ -11,24 +12,43 @@ import sympy
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, corrected, remark
-from ..methods import finite, label, limit, on_instances, trend
-from .sufficient import binomial, guarantee_trend
+from ..claim import ALGEBRA, ASYMPTOTIC, ENUMERATION, FAILS, Scope, Weight, claim
+from ..evidence import Evidences, control, corrected, refuted
+from ..methods import finite, identity, label, limit, on_instances, trend
+from ..plain import binomial
+from .sufficient import guarantee_trend
 
 INDEPENDENT_DRAWS = "a newcomer's k draws are independent"
 
 
-def printed_degree(k: int, b: int, a: int) -> Any:
+def printed_degree(k: int, b: int, a: Any) -> Any:
     """Equation 2."""
     half = sympy.Rational(1, 2)
     ratios = (sympy.gamma(x) / sympy.gamma(x + half) for x in range(k * (b - 1) + 1, k * b + 1))
-    return Fraction(str(sum(ratios) * sympy.gamma(k * a + half) / sympy.gamma(k * a)))
+    return sum(ratios) * sympy.gamma(k * a + half) / sympy.gamma(k * a)
 
 
-def mean_degree(k: int, b: int, a: int) -> Any:
+def mean_degree(k: int, b: int, a: Any) -> Any:
     """The mean degree in G_a of the vertex that made G_b."""
-    return k * prod(Fraction(2 * t - k, 2 * t - k - 1) for t in range(b, a))
+
+    def growth(t: Any) -> Any:
+        return sympy.gamma(t - sympy.Rational(k, 2)) / sympy.gamma(t - sympy.Rational(k + 1, 2))
+
+    return k * growth(a) / growth(b)
+
+
+def generator_matches_mean(a: int = 40, draws: int = 200) -> Evidences:
+    """With k = 1, bayeslearn's process is the paper's under any reading."""
+    degrees = [bl.graphs.preferential_attachment(a, 1, rng=seed).degree[0] for seed in range(draws)]
+    distance = abs(fmean(degrees) - float(mean_degree(1, 2, a))) / (stdev(degrees) / draws**0.5)
+    return control(
+        "`preferential_attachment` draws by degree.",
+        on_instances(
+            f"the first vertex's mean degree on {draws} seeded graphs, in standard errors from the exact "
+            f"mean",
+            [(label(k=1, a=a), distance, "<", 4)],
+        ),
+    )
 
 
 def enumerated_degrees(k: int, a: int) -> list[Fraction]:
@@ -59,38 +79,38 @@ def degree_shares(k: int, n: int, most: int) -> dict[int, Fraction]:
 
 @claim(
     "4.2.1, Theorem 2",
-    "In the model of 4.2, the vertex that made G_b has in G_a the mean degree of equation 2, "
-    "the sum over s <= k of Gamma(ka+1/2) Gamma(k(b-1)+s) / (Gamma(ka) Gamma(k(b-1)+s+1/2)).",
+    "In the model of 4.2, as a grows, the mean degree in G_a of the vertex that made G_b approaches equation "
+    "2, the sum over s <= k of Gamma(ka+1/2) Gamma(k(b-1)+s) / (Gamma(ka) Gamma(k(b-1)+s+1/2)).",
     FAILS,
-    reading=INDEPENDENT_DRAWS,
+    rests_on=(ALGEBRA, ENUMERATION),
+    reading=f"the ratio of the two tends to 1; {INDEPENDENT_DRAWS}",
     weight=Weight.SLIP,
     effect="None: the quoted formula belongs to another attachment process. Both means are of order "
     "sqrt(a/b), which is all that Theorem 3 uses.",
 )
 def attachment_degree(scope: Scope) -> Evidences:
-    means = {(k, a): enumerated_degrees(k, a) for k in (1, 2) for a in range(k + 2, scope.agents + 2)}
+    a = sympy.Symbol("a", positive=True)
+    ratio = sympy.expand_func(printed_degree(1, 3, a) / mean_degree(1, 3, a))
+    yield refuted(limit("printed over true, for k = 1 and b = 3", ratio, a, lambda value: value == 1))
+    cases = (
+        (label(k=k, b=b, a=size), degree, "==", Fraction(str(mean_degree(k, b, size))))
+        for k in (1, 2)
+        for size in range(k + 2, scope.agents + 2)
+        for b, degree in enumerate(enumerated_degrees(k, size)[k:], k + 1)
+    )
 
-    def check(formula: Any) -> Evidence:
-        cases = (
-            (label(k=k, b=b, a=a), degrees[b - 1], "==", formula(k, b, a))
-            for (k, a), degrees in means.items()
-            for b in range(k + 2, a + 1)
-        )
-        return on_instances(
-            f"all runs of the process against the formula; k = 1, 2; a <= {scope.agents + 1}", cases
-        )
+    def step(k: int) -> Any:
+        """A newcomer adds k deg / D to the mean, where the total degree D of G_a is k (2a - k - 1)."""
+        return sympy.expand_func(mean_degree(k, 9, a + 1) / mean_degree(k, 9, a))
 
-    yield check(printed_degree)
     yield from corrected(
-        "The mean is k times the product of (2t-k)/(2t-k-1) over b <= t < a.", check(mean_degree)
-    )
-    ratios = ((label(a=a), printed_degree(1, 3, a) / mean_degree(1, 3, a)) for a in (10, 100, 1000))
-    yield from remark(
-        "The gap does not close as a grows.", trend("printed over true, for k = 1, b = 3", ratios)
+        "The mean is k f(a) / f(b), where f(t) = Gamma(t - k/2) / Gamma(t - (k+1)/2).",
+        *(identity(step(k), 1 + 1 / (2 * a - k - 1)) for k in (1, 2)),
+        on_instances(f"all runs of the process; k = 1, 2; a <= {scope.agents + 1}", cases),
     )
 
 
-@claim("4.2.1, Theorem 3", "Gamma(x + 1/2) / Gamma(x) = sqrt(x) (1 + O(1/x)).")
+@claim("4.2.1, Theorem 3", "Gamma(x + 1/2) / Gamma(x) = sqrt(x) (1 + O(1/x)).", rests_on=(ALGEBRA,))
 def gamma_ratio(scope: Scope) -> Evidences:
     x = sympy.Symbol("x", positive=True)
     logarithm = sympy.loggamma(x + sympy.Rational(1, 2)) - sympy.loggamma(x) - sympy.log(x) / 2
@@ -99,14 +119,17 @@ def gamma_ratio(scope: Scope) -> Evidences:
 
 @claim(
     "4.2.1, Theorem 3",
-    "The share of vertices of degree x tends to C x^(-3), so a constant share has degree k.",
+    "The share of vertices of degree x tends to a limit of order x^(-3), so a constant share has degree k.",
     ASYMPTOTIC,
-    reading=f"the power law describes large x only; {INDEPENDENT_DRAWS}",
+    reading=f"the printed C x^(-3) stands for that order, which is all that the argument needs; "
+    f"{INDEPENDENT_DRAWS}",
+    rests_on=(ALGEBRA,),
 )
 def attachment_power_law(scope: Scope) -> Evidences:
     shares = {n: degree_shares(2, n, 8) for n in (4 * scope.agents, 8 * scope.agents, 16 * scope.agents)}
     yield trend(
-        "the exact mean share of degree k = 2", ((label(n=n), share[2]) for n, share in shares.items())
+        "the exact mean share of degree k = 2",
+        ((label(n=n), share[2]) for n, share in shares.items()),
     )
     values = ((label(x=x), x**3 * shares[max(shares)][x]) for x in (2, 4, 8))
     yield trend(
@@ -115,7 +138,9 @@ def attachment_power_law(scope: Scope) -> Evidences:
 
 
 @claim(
-    "4.2.1, Theorem 3", "The newcomers that still have degree k are independent, and the rest are connected."
+    "4.2.1, Theorem 3",
+    "The newcomers that still have degree k are independent, and the rest are connected.",
+    rests_on=(ENUMERATION,),
 )
 def attachment_guinea_pigs(scope: Scope) -> Evidences:
     n, cases = 100 * scope.agents, []
@@ -128,9 +153,16 @@ def attachment_guinea_pigs(scope: Scope) -> Evidences:
     yield on_instances(
         f"edges in S and parts of G - S, on five graphs of {n} nodes for each k = 1, 2, 5", cases
     )
+    yield from generator_matches_mean()
 
 
-@claim("4.2.1, Theorem 3", "Preferential attachment graphs learn under some order.", ASYMPTOTIC)
+@claim(
+    "4.2.1, Theorem 3",
+    "Preferential attachment graphs learn under some order.",
+    ASYMPTOTIC,
+    rests_on=(ALGEBRA,),
+)
 def attachment_learning(scope: Scope) -> Evidences:
     sizes = (4**power for power in range(3, scope.agents + 1))
     yield guarantee_trend("graph with k = 2", lambda n: bl.graphs.preferential_attachment(n, 2, rng=n), sizes)
+    yield from generator_matches_mean()

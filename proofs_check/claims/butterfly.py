@@ -1,6 +1,5 @@
 """Appendix A: the butterfly under the bottom-up order. The paper's depth i is rank i - 1."""
 
-import functools
 from itertools import pairwise, product
 from typing import Any
 
@@ -9,12 +8,13 @@ from sympy.abc import q
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidences, corrected
+from ..claim import ALGEBRA, ASYMPTOTIC, Scope, claim
+from ..evidence import Evidences, as_example, remark
 from ..methods import (
     ACCURACIES,
     ALL_RULES,
     LISTED_Q,
+    Instance,
     Q,
     all_rules,
     identity,
@@ -26,7 +26,7 @@ from ..methods import (
     zero,
 )
 
-NOT_STRICT = "None: the sum that bounds L needs only <=."
+NOT_STRICT = "the printed < stands for <=, which is all that the bound on L needs"
 
 
 def next_quality(below: Any, q: Any) -> Any:
@@ -42,7 +42,6 @@ def floor_of_network_quality(k: int, q: Any) -> Any:
     return 1 - (1 - q) / (k + 1) * (1 - contraction(q) ** (k + 1)) / (1 - contraction(q))
 
 
-@functools.cache
 def solved(k: int, model: str = "bayes", ties: str = "own") -> bl.SymbolicSolution:
     """The whole butterfly for every q, from the engine, which knows nothing of the recurrence."""
     return bl.solve_symbolic(bl.graphs.butterfly(k), order="bottom-up", model=model, ties=ties)
@@ -50,7 +49,8 @@ def solved(k: int, model: str = "bayes", ties: str = "own") -> bl.SymbolicSoluti
 
 def errors(k: int) -> list[Any]:
     """The error at each depth, from the first."""
-    return [1 - solved(k).quality[rank, 0] for rank in range(k + 1)]
+    quality = solved(k).quality
+    return [1 - quality[rank, 0] for rank in range(k + 1)]
 
 
 @claim(
@@ -58,7 +58,7 @@ def errors(k: int) -> list[Any]:
     "Each butterfly agent at depth i has quality q_i = q_(i-1)^2 + 2 q q_(i-1) (1 - q_(i-1)), with q_1 = q.",
 )
 def butterfly_recurrence(scope: Scope) -> Evidences:
-    def cases(quality: Any, q: Any, name: str) -> list[tuple[str, Any, str, Any]]:
+    def cases(quality: Any, q: Any, name: str) -> list[Instance]:
         """One for each distinct quality at each depth."""
         return [
             (f"i = {rank + 1}, {name}", value, "==", next_quality(quality[rank - 1, 0], q) if rank else q)
@@ -89,7 +89,7 @@ def butterfly_independence(scope: Scope) -> Evidences:
     k = scope.agents - 1
     solution = bl.solve(bl.graphs.butterfly(k), Q, order="bottom-up")
 
-    def case(rank: int, theta: int) -> tuple[str, Any, str, Any]:
+    def case(rank: int, theta: int) -> Instance:
         u, w = solution.sees[rank, 0]
         both, first, second = (solution.probability(ones, theta) for ones in ({u: 1, w: 1}, {u: 1}, {w: 1}))
         return label(i=rank + 1, theta=theta), both, "==", first * second
@@ -101,7 +101,9 @@ def butterfly_independence(scope: Scope) -> Evidences:
 
 
 @claim(
-    "App. A", "In a butterfly q_i = q_(i-1) (1 + (1 - q_(i-1))(2q-1)), so quality rises strictly with depth."
+    "App. A",
+    "In a butterfly q_i = q_(i-1) (1 + (1 - q_(i-1))(2q-1)), so quality rises strictly with depth.",
+    rests_on=(ALGEBRA,),
 )
 def butterfly_increasing(scope: Scope) -> Evidences:
     x = sympy.Symbol("x")
@@ -110,23 +112,25 @@ def butterfly_increasing(scope: Scope) -> Evidences:
     yield inequality(sympy.And(2 * q - 1 > 0, 2 * q - 1 < 1))
 
 
-@claim("App. A", "A butterfly's errors e_i = 1 - q_i obey e_i = (2q-1) e_(i-1)^2 + 2(1-q) e_(i-1).")
+@claim(
+    "App. A",
+    "A butterfly's errors e_i = 1 - q_i obey e_i = (2q-1) e_(i-1)^2 + 2(1-q) e_(i-1).",
+    rests_on=(ALGEBRA,),
+)
 def butterfly_error_recurrence(scope: Scope) -> Evidences:
     e = sympy.Symbol("e")
     yield identity(1 - next_quality(1 - e, q), (2 * q - 1) * e**2 + 2 * (1 - q) * e)
 
 
-@claim("App. A", "The factor c = (2q+1)(1-q) lies strictly between 0 and 1.")
+@claim("App. A", "The factor c = (2q+1)(1-q) lies strictly between 0 and 1.", rests_on=(ALGEBRA,))
 def butterfly_factor(scope: Scope) -> Evidences:
     yield inequality(sympy.And(contraction(q) > 0, contraction(q) < 1))
 
 
 @claim(
     "App. A",
-    "A butterfly's error at depth i obeys e_i < c e_(i-1), where c = (2q+1)(1-q).",
-    FAILS,
-    weight=Weight.WORDING,
-    effect=NOT_STRICT,
+    "A butterfly's error at depth i obeys e_i <= c e_(i-1), where c = (2q+1)(1-q).",
+    reading=NOT_STRICT,
 )
 def butterfly_contraction(scope: Scope) -> Evidences:
     steps = list(enumerate(pairwise(errors(scope.agents - 1)), 2))
@@ -135,16 +139,14 @@ def butterfly_contraction(scope: Scope) -> Evidences:
         cases = ((label(i=i), e, relation, contraction(q) * before) for i, (before, e) in steps)
         return on_instances(f"the engine's errors at depths 2 to {scope.agents}", cases)
 
-    yield check("<")
-    yield from corrected("e_i <= c e_(i-1).", check("<="))
+    yield check("<=")
+    yield from remark("The sides are equal at depth 2.", as_example(check("<")))
 
 
 @claim(
     "App. A",
-    "A butterfly's error at depth i obeys e_i < c^(i-1) (1-q), where c = (2q+1)(1-q).",
-    FAILS,
-    weight=Weight.WORDING,
-    effect=NOT_STRICT,
+    "A butterfly's error at depth i obeys e_i <= c^(i-1) (1-q), where c = (2q+1)(1-q).",
+    reading=NOT_STRICT,
 )
 def butterfly_error_bound(scope: Scope) -> Evidences:
     depths = list(enumerate(errors(scope.agents - 1), 1))
@@ -153,8 +155,8 @@ def butterfly_error_bound(scope: Scope) -> Evidences:
         cases = ((label(i=i), e, relation, contraction(q) ** (i - 1) * (1 - q)) for i, e in depths)
         return on_instances(f"the engine's errors at depths 1 to {scope.agents}", cases)
 
-    yield check("<")
-    yield from corrected("e_i <= c^(i-1) (1-q).", check("<="))
+    yield check("<=")
+    yield from remark("The sides are equal at depths 1 and 2.", as_example(check("<")))
 
 
 @claim("App. A", "A butterfly has L >= 1 - (1-q)(1 - c^(k+1)) / ((k+1)(1-c)), where c = (2q+1)(1-q).")
@@ -178,7 +180,7 @@ def butterfly_bound(scope: Scope) -> Evidences:
     yield on_instances(f"k = {min(graphs)} to {max(graphs)}; {LISTED_Q}; bayes, own ties", numeric)
 
 
-@claim("App. A", "The lower bound on a butterfly's L tends to 1 as k grows.")
+@claim("App. A", "The lower bound on a butterfly's L tends to 1 as k grows.", rests_on=(ALGEBRA,))
 def butterfly_bound_limit(scope: Scope) -> Evidences:
     a, k = sympy.symbols("a k", positive=True)
     c = sympy.exp(-a)  # any number between 0 and 1

@@ -9,7 +9,8 @@ from sympy.abc import q
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, Scope, claim
+from ..claim import ASYMPTOTIC, ENUMERATION, Scope, claim
+from ..controls import all_orders_match_solve, search_matches_solve, symbolic_matches_solve
 from ..evidence import Evidences, remark
 from ..methods import (
     ACCURACIES,
@@ -30,7 +31,7 @@ def small_graphs(most: int) -> list[Any]:
     return [G for G in nx.graph_atlas_g() if 1 <= len(G) <= most]
 
 
-def all_wrong(G: Any, accuracy: Fraction, **rules: Any) -> Any:
+def all_wrong(G: Any, accuracy: Any, **rules: Any) -> Any:
     return bl.solve(G, accuracy, **rules).probability(dict.fromkeys(G, 0), theta=1)
 
 
@@ -50,6 +51,7 @@ def independent_agents(scope: Scope) -> Evidences:
         return all(quality == net.q for quality in alone) and net.network_quality <= ceiling
 
     yield on_every_graph(holds, scope.agents - 1, models=MODELS)
+    yield from search_matches_solve(min(scope.agents - 1, 4))
 
 
 @claim("3", "On a complete graph all agents are wrong with probability (1-q)^2 or more, so L <= 1 - (1-q)^2.")
@@ -66,6 +68,7 @@ def complete_graph_herding(scope: Scope) -> Evidences:
         for (n, G, rules), x in product(networks, ACCURACIES)
     )
     yield on_instances(f"P(all wrong) on the same networks, {LISTED_Q}", cascades)
+    yield from symbolic_matches_solve()
 
 
 @claim(
@@ -90,9 +93,12 @@ def sparse_random_order(scope: Scope) -> Evidences:
     yield on_instances("L on the same networks", printed)
     sharper = ((name, L, "<=", 1 - miss / (D + 1)) for name, L, miss, D in means)
     yield from remark("Convexity gives the sharper L <= 1 - (1-q)/(D+1).", on_instances("the same", sharper))
+    yield from all_orders_match_solve()
 
 
-@claim("App. A", "At mean degree D, at least half of the nodes have degree 2D or less.")
+@claim(
+    "App. A", "At mean degree D, at least half of the nodes have degree 2D or less.", rests_on=(ENUMERATION,)
+)
 def low_degree_half(scope: Scope) -> Evidences:
     cases = (
         (
@@ -110,11 +116,12 @@ def low_degree_half(scope: Scope) -> Evidences:
 def sparse_no_learning(scope: Scope) -> Evidences:
     sizes = range(4, 2 * scope.agents + 1, 2)
     values = ((label(n=n), bl.average_over_orders(nx.cycle_graph(n), Q).network_quality) for n in sizes)
-    yield trend(f"exact Bayesian L of a cycle, averaged over all orders, q = {Q}", values)
+    yield trend(f"exact Bayesian L of a cycle, averaged over all orders, q = {Q}", values, "constant")
+    yield from all_orders_match_solve()
 
 
 @claim("3.1", "The celebrity graph learns under a random order.", ASYMPTOTIC)
 def celebrity_learning(scope: Scope) -> Evidences:
-    graphs = {f"{m} x {m * m}": bl.graphs.celebrity(m, m * m) for m in range(1, scope.agents - 2)}
+    graphs = {f"{m} x {m * m}": bl.graphs.celebrity(m, m * m) for m in range(1, max(scope.agents - 2, 3))}
     values = ((shape, bl.average_over_orders(G, Q).network_quality) for shape, G in graphs.items())
     yield trend(f"exact Bayesian L, averaged over all orders, q = {Q}", values)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, corrected, remark
+from ..claim import ALGEBRA, ASYMPTOTIC, ENUMERATION, Scope, claim
+from ..evidence import Evidence, Evidences, as_example, remark
 from ..methods import label, limit, on_instances, trend, zero
 from .sparse_random_graphs import CHANCES, all_graphs, edge_mask, expectation
 
@@ -66,6 +66,7 @@ def term(i: int, n: int, d: int, p: Fraction) -> Fraction:
     "App. B, Lemma 3",
     "Let N count the k-cliques, K be the clique number, and A say that the first k nodes form a clique. "
     "Equations 11 and 12 give E N and E(N | A), and E N / E(N | A) <= P(K >= k) <= E N.",
+    rests_on=(ALGEBRA, ENUMERATION),
 )
 def clique_moments(scope: Scope) -> Evidences:
     most, bounds = min(scope.agents, 6), []
@@ -84,22 +85,24 @@ def clique_moments(scope: Scope) -> Evidences:
 
 @claim(
     "App. B, Lemma 3",
-    "The clique number K has P(K <= d) <= 1 - E N / E(N | A), where N counts the d-cliques.",
-    FAILS,
-    weight=Weight.WORDING,
-    effect="None: the proof's last line has the right event, K < d.",
+    "The clique number K has P(K < d) <= 1 - E N / E(N | A), where N counts the d-cliques.",
+    reading="the printed K <= d stands for K < d, as in the proof's last line",
+    rests_on=(ENUMERATION,),
 )
 def clique_tail(scope: Scope) -> Evidences:
     most = min(scope.agents, 6)
     sums = [(found, 1 - found.mean / found.mean_given_a) for found in counted(most)]
-    yield on_instances(covered(most), ((found.name, 1 - found.above_k, "<=", bound) for found, bound in sums))
-    cases = ((found.name, 1 - found.at_least_k, "<=", bound) for found, bound in sums)
-    yield from corrected("P(K < d) <= 1 - E N / E(N | A).", on_instances("the same", cases))
+    yield on_instances(
+        covered(most), ((found.name, 1 - found.at_least_k, "<=", bound) for found, bound in sums)
+    )
+    cases = ((found.name, 1 - found.above_k, "<=", bound) for found, bound in sums)
+    yield from remark("With K <= d the bound can fail.", as_example(on_instances("the same", cases)))
 
 
 @claim(
     "App. B, Lemma 3",
     "T_1 = T_0 d^2/(n-2d+1), and T_j/T_2 has the printed value, at most (d^2 p^(-(j+1)/2) / (n-2d))^(j-2).",
+    rests_on=(ALGEBRA,),
 )
 def clique_terms(scope: Scope) -> Evidences:
     equalities, bounds = [], []
@@ -119,9 +122,8 @@ def clique_terms(scope: Scope) -> Evidences:
 @claim(
     "App. B, Lemma 3",
     "The terms of the second moment obey T_2 <= p^(-2) (d-2)(d-1) / (2(n-2d+1)) T_1.",
-    FAILS,
-    weight=Weight.WORDING,
-    effect="None: among the points tried it fails only at d = 2, and d grows without bound.",
+    reading="d >= 3, since the proof has d grow without bound",
+    rests_on=(ALGEBRA,),
 )
 def clique_second_term(scope: Scope) -> Evidences:
     def check(least: int) -> Evidence:
@@ -132,8 +134,8 @@ def clique_second_term(scope: Scope) -> Evidences:
         )
         return on_instances(f"{COVERED}, from d = {least}", cases)
 
-    yield check(2)
-    yield from corrected("The same for d >= 3 and p <= 1/2.", check(3))
+    yield check(3)
+    yield from remark("At d = 2 the right side is 0.", as_example(check(2)))
 
 
 @claim(
@@ -141,13 +143,14 @@ def clique_second_term(scope: Scope) -> Evidences:
     "If p = omega(n^epsilon)/n, G(n, p) has a clique of unbounded size with high probability.",
     ASYMPTOTIC,
     reading="for every epsilon in (0, 1)",
+    rests_on=(ALGEBRA,),
 )
 def clique_lemma(scope: Scope) -> Evidences:
     half = Fraction(1, 2)
     values = (
         (f"n = 2^{d}", 1 - 1 / sum(term(i, 2**d, d, half) for i in range(d + 1))) for d in range(5, 30, 5)
     )
-    yield trend("the exact upper bound 1 - 1 / sum T_i on P(K < log2 n) at p = 1/2", values)
+    yield trend("the exact upper bound 1 - 1 / sum T_i on P(K < log2 n) at p = 1/2", values, "falling")
     n = sympy.Symbol("n", positive=True)
     mean = sympy.expand_func(sympy.binomial(n, 6)) / sympy.sqrt(n) ** comb(6, 2)
     yield from remark(

@@ -11,9 +11,11 @@ import sympy
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, as_example, corrected, remark
-from ..methods import Q, finite, identity, label, limit, on_every_graph, on_instances, trend
+from ..claim import ALGEBRA, ASYMPTOTIC, ENUMERATION, FAILS, Scope, Weight, claim
+from ..controls import all_orders_match_solve, random_graph_has_its_density
+from ..evidence import Evidence, Evidences, as_example, corrected, refuted, remark, sees_text
+from ..methods import Q, finite, identity, label, limit, on_instances, trend
+from ..plain import labelled_graphs, network
 from .sufficient import guarantee_trend
 
 n = sympy.Symbol("n", positive=True)
@@ -38,59 +40,26 @@ def forest_bound(k: int, p: Any) -> Any:
     return (1 - p) ** (comb(k, 2) - k + 1) * p ** (k - 1) * (k + 1) ** (k - 1)
 
 
-def conclusions(p: Any, *, dense_needs_degree: bool) -> set[str]:
-    """What the sections whose range holds the function p(n) conclude."""
-    unbounded_degree = sympy.limit(p * n, n, sympy.oo) == sympy.oo
-    gap_exponent = sympy.limit(sympy.log(1 - p) / sympy.log(n), n, sympy.oo)
-    found = set()
-    if not unbounded_degree or gap_exponent < 0:  # 4.1.1 and 4.1.5
-        found.add("no order learns")
-    if gap_exponent == 0 and (unbounded_degree or not dense_needs_degree):  # 4.1.4
-        found.add("some order learns")
-    return found
-
-
-@claim(
-    "4.1.1, 4.1.4, 4.1.5",
-    "No p(n) lies in two of these sections' ranges with opposite conclusions.",
-    FAILS,
-    reading='"for any epsilon" means every epsilon in (0, 1) in 4.1.4, and some epsilon in (0, 1) in 4.1.5',
-    weight=Weight.WORDING,
-    effect="4.1.4 is meant for dense graphs but does not say so: p = 1/n meets its condition. And if "
-    '"any" meant "some" in both 4.1.4 and 4.1.5, 1 - p = n^(-1/2) would lie in both.',
-)
-def ranges_of_p(scope: Scope) -> Evidences:
-    small = [1 / n, sympy.log(n) / n, 1 / sympy.sqrt(n), 1 / sympy.log(n)]
-    functions = [*small, sympy.Rational(1, 2), *(1 - p for p in small)]
-
-    def check(dense_needs_degree: bool) -> Evidence:
-        cases = (
-            (label(p=p), len(conclusions(p, dense_needs_degree=dense_needs_degree)), "==", 1)
-            for p in functions
-        )
-        return on_instances(f"the number of conclusions for p = {', '.join(map(str, functions))}", cases)
-
-    yield check(False)
-    yield from corrected("The same, once 4.1.4 also asks that pn grow without bound.", check(True))
-
-
 @claim(
     "4.1.4",
     "If 1 - p = omega(n^epsilon)/n for every epsilon in (0, 1), some order learns.",
     ASYMPTOTIC,
-    reading="pn also grows without bound",
+    reading="p is bounded away from 0, since the section continues the case of constant p",
+    rests_on=(ALGEBRA,),
 )
 def dense_random_graph_learning(scope: Scope) -> Evidences:
     sizes = (4**power for power in range(2, scope.agents))
     yield guarantee_trend("G(n, 1/2)", lambda size: bl.graphs.erdos_renyi(size, 0.5, rng=size), sizes)
+    yield from random_graph_has_its_density()
 
 
 @claim(
     "4.1.5, Lemma 2",
     "If p = O(n^(-epsilon)), the largest induced forest has size O(1) with high probability.",
     FAILS,
-    weight=Weight.WORDING,
+    weight=Weight.SLIP,
     effect="None: the proof and its use both have 1 - p for p. Its N counts induced forests, not cliques.",
+    rests_on=(ALGEBRA,),
 )
 def forest_lemma(scope: Scope) -> Evidences:
     p, size = 1 / sympy.sqrt(n), n ** sympy.Rational(1, 8)
@@ -98,7 +67,7 @@ def forest_lemma(scope: Scope) -> Evidences:
         "at p = n^(-1/2), the first n^(1/8) nodes induce a forest of unbounded size unless two of them are "
         "linked, and the union bound on that chance"
     )
-    yield limit(quantity, p * size**2 / 2, n, lambda value: value.is_positive)
+    yield refuted(limit(quantity, p * size**2 / 2, n, lambda value: value.is_positive))
     epsilon = sympy.Symbol("epsilon", positive=True)
     k = 2 / epsilon + 3
     yield from corrected(
@@ -112,6 +81,7 @@ def forest_lemma(scope: Scope) -> Evidences:
     "4.1.5, Lemma 2",
     "The mean number of induced forests on k nodes is at most C(n,k) (1-p)^(C(k,2)-k+1) p^(k-1) (k+1)^(k-1).",
     reading="p >= 1/2, as in the lemma's use",
+    rests_on=(ALGEBRA,),
 )
 def forest_count(scope: Scope) -> Evidences:
     def check(twentieths: range) -> Evidence:
@@ -132,13 +102,19 @@ def forest_count(scope: Scope) -> Evidences:
     weight=Weight.SLIP,
     effect="None: the exponent lacks a factor of about epsilon/2, and the right one still tends to minus "
     "infinity.",
+    rests_on=(ALGEBRA,),
 )
 def forest_order(scope: Scope) -> Evidences:
     k, p = 4, 1 - 1 / sympy.sqrt(n)
     stars = sympy.expand_func(sympy.binomial(n, k)) * p**3 * (1 - p) ** 3  # those centred on their first node
     printed = n**k * sympy.exp(-k) * n ** (-(k**2)) * k**k
-    yield limit(
-        "at k = 4 and 1 - p = n^(-1/2), the stars alone over the printed order", stars / printed, n, finite
+    yield refuted(
+        limit(
+            "at k = 4 and 1 - p = n^(-1/2), the stars alone over the printed order",
+            stars / printed,
+            n,
+            finite,
+        )
     )
     cases = (
         (
@@ -155,20 +131,20 @@ def forest_order(scope: Scope) -> Evidences:
     )
 
 
-@claim("4.1.5", "The agents who see at most one neighbour induce a forest.")
+@claim("4.1.5", "The agents who see at most one neighbour induce a forest.", rests_on=(ENUMERATION,))
 def early_agents_forest(scope: Scope) -> Evidences:
-    def holds(net: bl.Candidate) -> bool:
-        early = [v for v in net.agents if len(net.sees[v]) <= 1]
-        return nx.is_forest(net.graph().subgraph(early))
-
-    yield on_every_graph(holds, scope.agents - 1, ties=["own"])
+    agents, cases = min(scope.agents, 5), []
+    for sees in labelled_graphs(agents):
+        early = network(sees).subgraph(v for v, seen in enumerate(sees) if len(seen) <= 1)
+        cases.append((sees_text(sees), len(nx.cycle_basis(early.to_undirected())), "==", 0))
+    yield on_instances(f"the cycles among them, on every labelled graph of {agents} agents", cases)
 
 
 @claim(
     "4.1.5",
     "If 1 - p = O(n^epsilon)/n for some epsilon in (0, 1), no order learns.",
     ASYMPTOTIC,
-    reading='the "probability O(1)" of herding means Omega(1)',
+    reading='the "probability O(1)" of herding stands for Omega(1), which the argument needs',
     effect="The proof rests on unanimity-herding.",
 )
 def nearly_complete_no_learning(scope: Scope) -> Evidences:
@@ -178,3 +154,4 @@ def nearly_complete_no_learning(scope: Scope) -> Evidences:
 
     values = ((label(n=size), best(size)) for size in range(4, 2 * scope.agents - 1, 2))
     yield trend(f"exact Bayesian L under the best order of a complete graph less a matching, q = {Q}", values)
+    yield from all_orders_match_solve()

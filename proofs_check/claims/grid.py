@@ -1,7 +1,5 @@
 """Section 4.3 and its proof: a binary tree laid into a corner of the grid. Cells are (x, y) from (1, 1)."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -13,18 +11,16 @@ from sympy.abc import q
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, as_example, corrected, remark
+from ..claim import ALGEBRA, ASYMPTOTIC, ENGINE, ENUMERATION, FAILS, Scope, Weight, claim
+from ..evidence import Evidence, Evidences, as_example, corrected, refuted, remark
 from ..methods import (
     ACCURACIES,
     LISTED_Q,
     TIE_RULES,
     Q,
-    finite,
     identity,
     inequality,
     label,
-    limit,
     on_instances,
     trend,
 )
@@ -58,13 +54,11 @@ def corner(rows: int) -> Any:
     return G
 
 
-@functools.cache
-def alpha_error(rows: int, accuracy: Fraction, ties: str = "own") -> Any:
-    solution = bl.solve(corner(rows), accuracy, ties=ties)
+def alpha_error(rows: int, accuracy: Fraction, **rules: Any) -> Any:
+    solution = bl.solve(corner(rows), accuracy, **rules)
     return 1 - solution.quality[solution.order[-1]]
 
 
-@functools.cache
 def tree_error(depth: int, accuracy: Fraction) -> Any:
     """The error at the root of a binary tree of depth + 1 levels, from the engine."""
     solution = bl.solve(bl.graphs.binary_tree(depth), accuracy)
@@ -79,23 +73,16 @@ def unreached(rows: int) -> int:
     return size - len(nx.node_connected_component(G, cells[-1]))
 
 
-def geometric(covered: str, error: Callable[[int, Fraction], Any], depths: range) -> Evidence:
-    """Whether an error stays between one and three times (1-q) (2(1-q))^depth."""
+def geometric(depths: range) -> Evidence:
+    """Whether alpha's error stays between one and three times (1-q) (2(1-q))^depth."""
     ratios = [
-        (label(g=g, q=x), error(g, x) / ((1 - x) * (2 * (1 - x)) ** g))
+        (label(g=g, q=x), alpha_error(g, x) / ((1 - x) * (2 * (1 - x)) ** g))
         for g, x in product(depths, ACCURACIES)
     ]
     cases = ((name, ratio, *side) for name, ratio in ratios for side in ((">=", 1), ("<=", 3)))
     return on_instances(
-        f"{covered} over (1-q) (2(1-q))^g, against 1 and 3; g <= {depths[-1]}; {LISTED_Q}", cases
-    )
-
-
-def error_at_least_geometric() -> Evidences:
-    e = sympy.Symbol("e")
-    return remark(
-        "Each level of a tree multiplies the error e by more than 2(1-q).",
-        identity((1 - next_quality(1 - e, q)) / e, 2 * (1 - q) + (2 * q - 1) * e),
+        f"alpha's error with g rows over (1-q) (2(1-q))^g, against 1 and 3; g <= {depths[-1]}; {LISTED_Q}",
+        cases,
     )
 
 
@@ -104,6 +91,7 @@ def error_at_least_geometric() -> Evidences:
     "Step 1 of the grid order lists no cell twice, keeps to x <= log n and y <= log log n, and ends in a "
     "cell alpha.",
     reading=f"{BASE_TWO}, and n >= 16",
+    rests_on=(ENUMERATION,),
 )
 def grid_cells(scope: Scope) -> Evidences:
     most, cases = 2 ** (scope.agents + 1), []
@@ -121,7 +109,9 @@ def grid_cells(scope: Scope) -> Evidences:
 
 
 @claim(
-    "App. B (4.3)", "Each (m, a) aggregates two separate signals: (m-1, a) and (m+1, a) share no ancestor."
+    "App. B (4.3)",
+    "Each (m, a) aggregates two separate signals: (m-1, a) and (m+1, a) share no ancestor.",
+    rests_on=(ENUMERATION,),
 )
 def grid_inputs(scope: Scope) -> Evidences:
     rows, cases = scope.agents, []
@@ -148,63 +138,46 @@ def grid_root(scope: Scope) -> Evidences:
 
 @claim(
     "App. B (4.3)",
-    "The root of a binary tree of g levels has an error of Theta(e^(-g)).",
+    "The root of a binary tree of g levels has an error of Theta(e^(-g)), and so the cell alpha that ends "
+    "the grid order's aggregation has one of O(1/log n).",
     FAILS,
-    weight=Weight.SLIP,
-    effect="The error shrinks by 2(1-q) a level, which is 1/e only at q = 1 - 1/(2e), about 0.816. This is "
-    "the source of grid-error-rate.",
-)
-def tree_error_rate(scope: Scope) -> Evidences:
-    g = sympy.Symbol("g", positive=True)
-    floor = ((1 - q) * (2 * (1 - q)) ** (g - 1)).subs(q, Q)
-    yield limit(
-        f"at q = {Q}, a lower bound on the error (see the remark) over e^(-g)",
-        floor * sympy.exp(g),
-        g,
-        finite,
-    )
-    yield from corrected(
-        "The error is Theta((2(1-q))^g).",
-        geometric("the engine's error at depth g", tree_error, range(scope.agents + 3)),
-    )
-    yield from error_at_least_geometric()
-
-
-@claim(
-    "App. B (4.3)",
-    "In the grid order, the cell alpha that ends the aggregation has an error of O(1/log n).",
-    FAILS,
+    rests_on=(ENGINE, ALGEBRA),
+    quote=r"we have the error rate of $\alpha$ is $O(\frac{1}{\lfloor\log(n)\rfloor})$",
     weight=Weight.RESULT,
-    effect="With g rows, log n is of order 2^g and the tree's error is of order (2(1-q))^g, so the rate "
-    "needs 4(1-q) <= 1. At q = 7/10 it is (log n)^(-0.737). The error still tends to 0, so the theorem "
-    "stands. That alpha does no better than the tree is computed for the g listed here, and not proved for "
-    "all g.",
+    effect="The tree's error shrinks by 2(1-q) a level, and log n doubles, so the rate needs q >= 3/4. At "
+    "q = 7/10 it is (log n)^(-0.737). The error still tends to 0, so the theorem stands. That alpha does no "
+    "better than the tree is computed for the g listed here, and not proved for all g.",
 )
 def grid_error_rate(scope: Scope) -> Evidences:
-    depths = range(1, scope.agents + 3)
+    depths, e = range(1, scope.agents + 3), sympy.Symbol("e")
+    steps = (
+        (label(g=g, q=x), alpha_error(g, x), "==", 1 - next_quality(1 - tree_error(g - 1, x), x))
+        for g, x in product(depths, ACCURACIES)
+    )
+    yield on_instances(
+        f"the engine's error at alpha against the tree's recurrence; g <= {depths[-1]}; {LISTED_Q}; own ties",
+        steps,
+    )
+    yield identity((1 - next_quality(1 - e, q)) / e, 2 * (1 - q) + (2 * q - 1) * e)
     rate = inequality(4 * (1 - q) <= 1)
-    yield replace(
-        rate,
-        basis=f"{rate.basis} for the tree, which alpha equals to {depths[-1]} rows",
-        detail=f"the tree's error times log n stays bounded only if 4(1-q) <= 1, and {rate.detail}",
+    detail = (
+        "each row doubles log n and multiplies the error by more than 2(1-q), so their product is bounded"
     )
+    yield refuted(replace(rate, detail=f"{detail} only if 4(1-q) <= 1, and {rate.detail}"))
     yield from corrected(
-        "The error is of order (log n)^(-r), where r = -log2(2(1-q)); r >= 1 exactly if q >= 3/4.",
-        geometric("alpha's error with g rows", alpha_error, depths),
+        "The error is of order (2(1-q))^g, which is (log n)^(-r) for r = -log2(2(1-q)).",
+        geometric(depths),
     )
-    errors = (
-        (label(g=g, q=x), alpha_error(g, x), "==", tree_error(g, x)) for g, x in product(depths, ACCURACIES)
-    )
-    yield from remark(
-        "Alpha's error is exactly the tree's, although the rows touch.",
-        on_instances(f"g <= {depths[-1]}; {LISTED_Q}; own ties", errors),
-    )
-    yield from error_at_least_geometric()
     scaled = ((f"log n = {2 ** (g + 1)}", alpha_error(g, Q) * 2 ** (g + 1)) for g in depths)
     yield from remark("The error times log n keeps growing.", trend(f"its exact value at q = {Q}", scaled))
 
 
-@claim("App. B (4.3)", "The traversal from alpha reaches all but floor(log n)^2 cells.", reading=BASE_TWO)
+@claim(
+    "App. B (4.3)",
+    "The traversal from alpha reaches all but floor(log n)^2 cells.",
+    reading=BASE_TWO,
+    rests_on=(ENUMERATION,),
+)
 def grid_traversal(scope: Scope) -> Evidences:
     cases = (
         (f"log n = {2 ** (g + 1)}", unreached(g), "<=", 4 ** (g + 1)) for g in range(1, scope.agents + 2)

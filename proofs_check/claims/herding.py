@@ -1,20 +1,26 @@
 """Sections 4.1.3, 4.1.5 and 4.2: an agent who sees two or more wrong neighbours, and no right one."""
 
-from collections.abc import Hashable
 from fractions import Fraction
 from itertools import count, product
 from math import prod
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import sympy
 from numpy.typing import NDArray
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidences, corrected, remark
+from ..claim import ALGEBRA, ASYMPTOTIC, ENGINE, FAILS, Scope, Weight, claim
+from ..controls import census_matches_solve
+from ..counterexamples.contrarians import (
+    BLOCKS,
+    WITNESSES,
+    contrarian_network,
+    unanimity,
+    unanimity_in_closed_form,
+)
+from ..evidence import Evidences, corrected, refuted, remark
 from ..methods import (
     MODELS,
     TIE_RULES,
@@ -29,49 +35,6 @@ from ..methods import (
     zero,
 )
 from .challenges import all_wrong
-from .sufficient import binomial
-
-WITNESSES, BLOCKS = 7, 72
-
-
-def contrarian_network(witnesses: int = WITNESSES, blocks: int = BLOCKS) -> tuple[Any, list[Hashable]]:
-    """A network in decision order but for its last agent, and whom that agent sees.
-
-    When the six h agree, every y copies them. A w then goes against the h only if its x sides with them
-    while its z and its own signal oppose them. So if all the w agree with the h, the x probably did not,
-    and the x outnumber the h.
-    """
-    h: list[Hashable] = [("h", i) for i in range(6)]
-    sees: dict[Hashable, list[Hashable]] = {agent: [] for agent in h}
-    for j in range(witnesses):
-        sees["x", j] = []
-        sees["y", j], sees["y'", j] = [*h[:3], ("x", j)], [*h[3:], ("x", j)]
-    watched = list(h)
-    for k in range(blocks):
-        fresh: list[Hashable] = [("fresh", k, i) for i in range(6)]
-        sees |= {agent: [] for agent in fresh}
-        sees["z", k] = fresh
-        for j in range(witnesses):
-            sees["w", j, k] = [("x", j), ("y", j), ("y'", j), ("z", k)]
-            watched.append(("w", j, k))
-    G: Any = nx.empty_graph(sees, nx.DiGraph)
-    G.add_edges_from((u, v) for v, seen in sees.items() for u in seen)
-    return G, watched
-
-
-def unanimity(witnesses: int, blocks: int, ties: str = "own") -> tuple[Any, Any]:
-    """From the engine: P(everyone whom the last agent sees plays 1) in state 1, and in state 0."""
-    G, watched = contrarian_network(witnesses, blocks)
-    solution, ones = bl.solve(G, Q, ties=ties), dict.fromkeys(watched, 1)
-    return solution.probability(ones, theta=1), solution.probability(ones, theta=0)
-
-
-def unanimity_by_hand(c: Fraction) -> Any:
-    """The same probability in closed form, where a signal is 1 with probability c."""
-    z = sum(binomial(7, c)[4:])
-    return c**6 * sum(
-        chance * (z + (1 - z) * c**j) ** BLOCKS for j, chance in enumerate(binomial(WITNESSES, c))
-    )
 
 
 def herds(net: bl.Candidate) -> bool:
@@ -107,7 +70,10 @@ def contrarian_remarks() -> Evidences:
     yield from remark(
         "The engine's probabilities equal U(q) and U(1-q) as fractions, where U(c) = c^6 E (z + (1-z) "
         "c^J)^72, J ~ Bin(7, c) and z = P(Bin(7, c) >= 4).",
-        *(on_instances(name, [(f"q = {Q}", found, "==", unanimity_by_hand(c))]) for name, found, c in sides),
+        *(
+            on_instances(name, [(f"q = {Q}", found, "==", unanimity_in_closed_form(c))])
+            for name, found, c in sides
+        ),
     )
     yield from remark(
         "With 71 blocks the last agent still herds.",
@@ -129,25 +95,28 @@ def contrarian_remarks() -> Evidences:
 
 
 @claim(
-    "4.1.3, 4.1.5, 4.2",
+    "4.1.5",
     "A Bayesian agent who sees two or more neighbours, all of them wrong, goes wrong whatever its signal.",
     FAILS,
-    weight=Weight.GAP,
-    effect="The negative results for Bayesian agents in 4.1.3, 4.1.5 and 4.2 (arrival order) rest on this "
-    "step, so their proofs are incomplete. They are not refuted: the counterexample is built for the "
-    "purpose, and is not a typical random or preferential attachment graph. The arguments for majority "
-    "rule are untouched. In the counterexample, six agents h and seven x see nobody; y_j sees h_1, h_2, "
-    "h_3 and x_j; y'_j sees h_4, h_5, h_6 and x_j. In each of 72 blocks, z sees six new agents who see "
-    "nobody, and w_j sees x_j, y_j, y'_j and z. The last agent sees the h and all 504 w. Each w leans "
-    "against its x_j, so their agreeing with the h suggests that the seven x opposed the six h.",
+    rests_on=(ENGINE, ALGEBRA),
+    quote="it is connected to at least 2 nodes before it, and both of those nodes chose incorrectly, so the "
+    "current node will also choose incorrectly",
+    weight=Weight.RESULT,
+    effect="The paper does not state this for all graphs. It takes the step on nearly complete random "
+    "graphs, but for a reason that uses nothing about them, and that reason is not enough. The "
+    "counterexample is built for the purpose and is far from complete, so the result of 4.1.5 is unproved, "
+    "not refuted. Nor does it meet the hypothesis of first-two-cascade, since 445 of its agents see nobody.",
 )
 def unanimity_herding(scope: Scope) -> Evidences:
     yield on_every_graph(herds, scope.agents, ties=["own", "coin"])
     yield on_census(herds_in, scope.census)
-    yield on_instances(
-        "P(all right) / P(all wrong) among the last agent's neighbours, against its signal's q/(1-q), q = "
-        f"{Q}",
-        (ratio_against_signal(WITNESSES, BLOCKS, ">", Q / (1 - Q), ties) for ties in TIE_RULES),
+    yield refuted(
+        on_instances(
+            "P(all right) / P(all wrong) among the last agent's neighbours, against its signal's q/(1-q), q "
+            "= "
+            f"{Q}",
+            (ratio_against_signal(WITNESSES, BLOCKS, ">", Q / (1 - Q), ties) for ties in TIE_RULES),
+        )
     )
     yield from corrected(
         "A majority agent does so. A Bayesian agent does so on the small graphs above, but not on all "
@@ -155,31 +124,7 @@ def unanimity_herding(scope: Scope) -> Evidences:
         on_every_graph(follows_unanimity, scope.agents - 1, models=MODELS),
     )
     yield from contrarian_remarks()
-
-
-@claim(
-    "4.1.3, 4.2",
-    "If every agent from the third on sees two or more, and the first two are wrong, then all are wrong.",
-    effect="For Bayesian agents the paper derives this from unanimity-herding, so beyond the graphs covered "
-    "here it is open.",
-)
-def first_two_cascade(scope: Scope) -> Evidences:
-    def holds(net: bl.Candidate) -> bool:
-        if any(len(seen) < 2 for seen in net.sees[2:]):
-            return True
-        everyone, first_two = (dict.fromkeys(agents, 0) for agents in (net.agents, net.agents[:2]))
-        return net.probability(everyone, theta=1) == net.probability(first_two, theta=1)
-
-    yield on_every_graph(holds, scope.agents, ties=["own"])
-    yield on_every_graph(holds, scope.agents - 1, models=MODELS)
-    cases = []
-    for k, seed, model in product((2, 3), range(5), MODELS):
-        G = bl.graphs.preferential_attachment(5 * scope.agents, k, rng=seed)
-        cases.append((label(k=k, seed=seed, model=model), all_wrong(G, Q, model=model), "==", (1 - Q) ** 2))
-    covered = (
-        f"preferential attachment graphs of {5 * scope.agents} agents in arrival order, k = 2, 3, q = {Q}"
-    )
-    yield on_instances(f"P(all wrong) against (1-q)^2 on {covered}", cases)
+    yield from census_matches_solve(scope.census)
 
 
 def sees_too_few(i: Any, p: Any) -> Any:
@@ -197,7 +142,9 @@ ANY_P = 1 - sympy.exp(-sympy.Symbol("a", positive=True))
 
 
 @claim(
-    "App. B (4.1.3)", "Agent i of G(n, p) sees two or more with probability p_i = 1 - (1-p)^(i-2) (ip+1-2p)."
+    "App. B (4.1.3)",
+    "Agent i of G(n, p) sees two or more with probability p_i = 1 - (1-p)^(i-2) (ip+1-2p).",
+    rests_on=(ALGEBRA,),
 )
 def two_earlier_neighbours(scope: Scope) -> Evidences:
     i, p = sympy.Symbol("i"), ANY_P
@@ -208,7 +155,9 @@ def two_earlier_neighbours(scope: Scope) -> Evidences:
 
 
 @claim(
-    "App. B (4.1.3)", "The sum of 1 - p_i over i >= k is t(k) = (1-p)^(k-2) (2/p + k - 3), which tends to 0."
+    "App. B (4.1.3)",
+    "The sum of 1 - p_i over i >= k is t(k) = (1-p)^(k-2) (2/p + k - 3), which tends to 0.",
+    rests_on=(ALGEBRA,),
 )
 def herding_tail_sum(scope: Scope) -> Evidences:
     k, p = sympy.Symbol("k"), ANY_P
@@ -217,7 +166,9 @@ def herding_tail_sum(scope: Scope) -> Evidences:
 
 
 @claim(
-    "App. B (4.1.3)", "The product of p_3 to p_n is at least (1 - t(k)) times the product of p_3 to p_(k-1)."
+    "App. B (4.1.3)",
+    "The product of p_3 to p_n is at least (1 - t(k)) times the product of p_3 to p_(k-1).",
+    rests_on=(ALGEBRA,),
 )
 def herding_product(scope: Scope) -> Evidences:
     n, cases = 20 * scope.agents, []
@@ -234,7 +185,8 @@ def herding_product(scope: Scope) -> Evidences:
     "4.1.3",
     "For constant p, G(n, p) does not learn under a random order.",
     ASYMPTOTIC,
-    effect="For Bayesian agents the proof rests on first-two-cascade.",
+    effect="For Bayesian agents the printed proof rests on first-two-cascade, and constant-p-cascade "
+    "replaces it.",
 )
 def constant_p_no_learning(scope: Scope) -> Evidences:
     def mean_quality(n: int, model: str) -> Fraction:
@@ -245,3 +197,4 @@ def constant_p_no_learning(scope: Scope) -> Evidences:
     for model in MODELS:
         values = ((label(n=n), mean_quality(n, model)) for n in range(3, scope.census + 1))
         yield trend(f"the exact mean L of G(n, 1/2), {model}, q = {Q}", values)
+        yield from census_matches_solve(scope.census, model)

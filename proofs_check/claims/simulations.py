@@ -1,11 +1,14 @@
-"""Appendix C.1: what the text says of its own tables, against their printed values."""
+"""Appendix C.1: what the text says of its own tables, against their printed values and new runs."""
 
 from fractions import Fraction
+from math import hypot
 
-from ..claim import FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, as_example, corrected, remark
-from ..methods import on_instances
-from ..tables.printed import CELLS, HIGH_VALUE, RANDOM, TWO_NEIGHBORS
+import bayeslearn as bl
+
+from ..claim import ENGINE, ENUMERATION, FAILS, Scope, Weight, claim
+from ..evidence import Evidence, Evidences, corrected, refuted
+from ..methods import Q, label, on_instances
+from ..tables.printed import CELLS, GUINEA_PIGS, HIGH_VALUE, RANDOM, TWO_NEIGHBORS
 
 
 def columns() -> dict[float, dict[str, Fraction]]:
@@ -21,9 +24,11 @@ def columns() -> dict[float, dict[str, Fraction]]:
     "C.1",
     "At p = 0.005 the three orders have relatively similar learning rates.",
     FAILS,
+    rests_on=(ENUMERATION,),
+    quote="we see relatively similar overall learning rates for all orderings",
     reading="their range is no wider than the widest at any other p in Tables 2 and 3",
-    weight=Weight.WORDING,
-    effect="None on any theorem. Two Neighbors is far ahead there, so aggregation does occur.",
+    weight=Weight.SLIP,
+    effect="None on any theorem. Two Neighbors is 0.1 ahead there, so aggregation does occur.",
 )
 def sparse_orders_similar(scope: Scope) -> Evidences:
     table = columns()
@@ -34,20 +39,52 @@ def sparse_orders_similar(scope: Scope) -> Evidences:
         values = [sparse[row] for row in rows]
         return on_instances("the printed ranges", [("p = 0.005", max(values) - min(values), "<=", widest)])
 
-    yield check(RANDOM, TWO_NEIGHBORS, HIGH_VALUE)
+    yield refuted(check(RANDOM, TWO_NEIGHBORS, HIGH_VALUE))
     yield from corrected("Random and High Value are similar there.", check(RANDOM, HIGH_VALUE))
+
+
+def simulated_lead(p: float, runs: int) -> float:
+    """High Value's L less that of Two Neighbors on one seeded G(1000, p), in standard errors."""
+    G = bl.graphs.erdos_renyi(1000, p, rng=1)
+    first, second = (
+        bl.simulate(G, Q, order=order, model="majority", runs=runs, rng=seed)
+        for seed, order in enumerate((f"high-value:{GUINEA_PIGS[2]}", "two-neighbors"))
+    )
+    return (first.network_quality - second.network_quality) / hypot(
+        first.standard_error, second.standard_error
+    )
 
 
 @claim(
     "C.1",
-    "In general, High Value does better than Two Neighbors.",
-    reading="in most columns up to p = 0.05, past which the text calls the orders interchangeable",
+    "On Erdős–Rényi graphs, High Value generally does better than Two Neighbors.",
+    FAILS,
+    rests_on=(ENUMERATION, ENGINE),
+    quote="In general, the two neighbors + high value ordering performs better than the two neighbors",
+    reading="in most columns of Tables 2 and 3, or else on average over those up to p = 0.05, past which the "
+    "text calls the orders interchangeable",
+    weight=Weight.SLIP,
+    effect="None on any theorem. It leads in 4 of the 9 printed columns, and in 3 of the first 4, but by far "
+    "less than it trails at p = 0.005.",
 )
 def high_value_ahead(scope: Scope) -> Evidences:
-    def check(most: float) -> Evidence:
-        ahead = [column[HIGH_VALUE] > column[TWO_NEIGHBORS] for p, column in columns().items() if p <= most]
-        case = f"p <= {most}", ahead.count(True), ">", ahead.count(False)
-        return on_instances("the printed columns in which it is ahead, against the others", [case])
-
-    yield check(0.05)
-    yield from remark("Over all of Tables 2 and 3 it is not ahead in most columns.", as_example(check(0.7)))
+    leads = {p: column[HIGH_VALUE] - column[TWO_NEIGHBORS] for p, column in columns().items()}
+    ahead, early = sum(lead > 0 for lead in leads.values()), [lead for p, lead in leads.items() if p <= 0.05]
+    most = "all 9 columns", ahead, ">", len(leads) - ahead
+    yield refuted(on_instances("the printed columns in which it leads, against the others", [most]))
+    yield refuted(on_instances("its mean printed lead", [("p <= 0.05", sum(early) / len(early), ">", 0)]))
+    runs = 200 * scope.agents
+    yield from corrected(
+        "High Value is ahead at p = 0.01, and behind at p = 0.005.",
+        on_instances(
+            "its printed lead", [("p = 0.01", leads[0.01], ">", 0), ("p = 0.005", leads[0.005], "<", 0)]
+        ),
+        on_instances(
+            f"its estimated lead in standard errors, from {runs:,} runs of the fitted readings of both "
+            f"orders",
+            [
+                (label(p=p), simulated_lead(p, runs), *side)
+                for p, side in ((0.01, (">", 3)), (0.005, ("<", -3)))
+            ],
+        ),
+    )

@@ -11,9 +11,10 @@ import sympy
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, corrected, remark
-from ..methods import Q, finite, identity, label, limit, on_instances, trend
+from ..claim import ALGEBRA, ASYMPTOTIC, ENUMERATION, FAILS, Scope, Weight, claim
+from ..controls import random_graph_has_its_density
+from ..evidence import Evidence, Evidences, corrected, refuted, remark
+from ..methods import Q, finite, identity, label, limit, on_instances, trend, zero
 from .sufficient import guarantee_trend
 
 CHANCES = (Fraction(1, 10), Fraction(1, 2), Fraction(9, 10))
@@ -50,19 +51,27 @@ def chance_connected(n: int, p: Fraction) -> Fraction:
     return 1 - sum(smaller, Fraction())
 
 
-@claim("4.1", "G(n, p) is almost surely connected above p = ln n / n, and not below it.", ASYMPTOTIC)
+@claim(
+    "4.1",
+    "G(n, p) is almost surely connected above p = ln n / n, and not below it.",
+    ASYMPTOTIC,
+    rests_on=(ALGEBRA,),
+)
 def connectivity_threshold(scope: Scope) -> Evidences:
-    for factor in (0.5, 1.5):
+    for factor, direction in ((0.5, "falling"), (1.5, "rising")):
         chances = {
             n: Fraction(round(1000 * factor * log(n) / n), 1000) for n in range(10, 8 * scope.agents, 10)
         }
         values = ((label(n=n), chance_connected(n, p)) for n, p in chances.items())
-        yield trend(f"exact P(connected) at p = {factor} ln n / n, rounded to three places", values)
+        yield trend(
+            f"exact P(connected) at p = {factor} ln n / n, rounded to three places", values, direction
+        )
 
 
 @claim(
     "App. B, Prop. 2",
     "For 1/(2n) <= p <= 1/2, the number Y of isolated vertices has Var Y <= E Y + p/(1-p) (E Y)^2.",
+    rests_on=(ALGEBRA, ENUMERATION),
 )
 def isolated_variance(scope: Scope) -> Evidences:
     most, cases = 25 * scope.agents, []
@@ -87,53 +96,57 @@ def isolated_variance(scope: Scope) -> Evidences:
 
 @claim(
     "App. B, Prop. 2",
-    "The mean number of isolated vertices is E Y = n e^(-pn) (1 + Theta(p^2 n)).",
-    FAILS,
-    weight=Weight.WORDING,
-    effect="None: the proof needs only E Y = Theta(n). The correction term vanishes to that order at p = "
-    "2/n.",
+    "The mean number of isolated vertices is E Y = n e^(-pn) (1 + O(p^2 n)).",
+    reading="the printed Theta stands for O, which is all that the argument needs, and p = c/n as in its use",
+    rests_on=(ALGEBRA,),
 )
 def isolated_mean(scope: Scope) -> Evidences:
     n, c = sympy.symbols("n c", positive=True)
     p = c / n
     coefficient = (sympy.exp((n - 1) * sympy.log(1 - p) + p * n) - 1) / (p**2 * n)
-    yield limit(
-        "at p = 2/n, the coefficient of p^2 n", coefficient.subs(c, 2), n, lambda value: value.is_nonzero
-    )
-    yield from corrected(
-        "For p = c/n, E Y = n e^(-pn) (1 + O(p^2 n)).", limit("the coefficient", coefficient, n, finite)
+    yield limit("the coefficient of p^2 n", coefficient, n, finite)
+    yield from remark(
+        "At p = 2/n the term is of a lower order.", limit("the coefficient", coefficient.subs(c, 2), n, zero)
     )
 
 
-@claim("4.1.1", "For p = O(1/n), no order of G(n, p) learns.", ASYMPTOTIC)
+@claim("4.1.1", "For p = O(1/n), no order of G(n, p) learns.", ASYMPTOTIC, rests_on=(ALGEBRA,))
 def sparse_random_graph_no_learning(scope: Scope) -> Evidences:
     sizes = (4**power for power in range(1, scope.agents))
     values = ((label(n=n), 1 - (1 - Q) * isolated_moments(n, Fraction(2, n))[0] / n) for n in sizes)
-    yield trend(f"the exact ceiling 1 - (1-q) E Y / n on the mean L at p = 2/n, q = {Q}", values)
+    yield trend(f"the exact ceiling 1 - (1-q) E Y / n on the mean L at p = 2/n, q = {Q}", values, "falling")
 
 
 @claim(
     "App. B",
     "The derivative of e^(pn(eta-1)) in eta is p e^(pn(eta-1)).",
     FAILS,
-    weight=Weight.WORDING,
+    weight=Weight.SLIP,
     effect="None: the step serves only to show that eta falls as pn grows, which is standard.",
+    rests_on=(ALGEBRA,),
 )
 def giant_derivative(scope: Scope) -> Evidences:
     (p, eta), n = sympy.symbols("p eta", positive=True), sympy.Symbol("n", integer=True)
     extinction = sympy.exp(p * n * (eta - 1))
     derivative = sympy.Derivative(extinction, eta)
-    yield identity(derivative, p * extinction)
+    yield refuted(identity(derivative, p * extinction))
     yield from corrected("It is pn e^(pn(eta-1)).", identity(derivative, p * n * extinction))
 
 
-@claim("4.1.2, Theorem 4", "If pn grows without bound, the giant component has n - o(n) nodes.", ASYMPTOTIC)
+@claim(
+    "4.1.2, Theorem 4",
+    "If pn grows without bound, the giant component has n - o(n) nodes.",
+    ASYMPTOTIC,
+    rests_on=(ALGEBRA,),
+)
 def giant_component(scope: Scope) -> Evidences:
     values = ((label(pn=c), float(-sympy.LambertW(-c * sympy.exp(-c)) / c)) for c in (2, 4, 8, 16))
-    yield trend("the share eta outside it, the root below 1 of eta = e^(pn(eta-1))", values)
+    yield trend("the share eta outside it, the root below 1 of eta = e^(pn(eta-1))", values, "falling")
 
 
-@claim("4.1.2, Prop. 1", "For s = p^(-1/3), (1-p)^C(s,2) >= 1 - p C(s,2) >= 1 - p^(1/3).")
+@claim(
+    "4.1.2, Prop. 1", "For s = p^(-1/3), (1-p)^C(s,2) >= 1 - p C(s,2) >= 1 - p^(1/3).", rests_on=(ALGEBRA,)
+)
 def independent_sample_dense(scope: Scope) -> Evidences:
     cases = []
     for s in range(2, 5 * scope.agents + 1):
@@ -150,6 +163,7 @@ def independent_sample_dense(scope: Scope) -> Evidences:
     FAILS,
     weight=Weight.SLIP,
     effect="None: it is off by a factor of 2, which a closer count of the pairs wins back.",
+    rests_on=(ALGEBRA,),
 )
 def independent_sample_sparse(scope: Scope) -> Evidences:
     shares = Fraction(1, 2), Fraction(3, 4), Fraction(199, 200)
@@ -163,15 +177,19 @@ def independent_sample_sparse(scope: Scope) -> Evidences:
         )
         return on_instances(f"p d^2/{divisor} against n^(-1/4); {covered}", cases)
 
-    yield check(4)
+    yield refuted(check(4))
     yield from corrected(
         "A set of d/2 nodes has at most d^2/8 pairs, and 1 - p d^2/8 >= 1 - n^(-1/4).", check(8)
     )
 
 
 @claim(
-    "4.1.2, Prop. 1", "If pn grows without bound and p tends to 0, some order of G(n, p) learns.", ASYMPTOTIC
+    "4.1.2, Prop. 1",
+    "If pn grows without bound and p tends to 0, some order of G(n, p) learns.",
+    ASYMPTOTIC,
+    rests_on=(ALGEBRA,),
 )
 def middle_random_graph_learning(scope: Scope) -> Evidences:
     sizes = (4**power for power in range(3, scope.agents + 1))
     yield guarantee_trend("G(n, n^(-1/2))", lambda n: bl.graphs.erdos_renyi(n, n**-0.5, rng=n), sizes)
+    yield from random_graph_has_its_density()

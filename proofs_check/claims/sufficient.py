@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import product
-from math import comb, exp, isqrt
+from math import exp, isqrt
 from typing import Any
 
 import networkx as nx
@@ -13,8 +13,8 @@ from sympy.abc import q
 
 import bayeslearn as bl
 
-from ..claim import ASYMPTOTIC, FAILS, Scope, Weight, claim
-from ..evidence import Evidence, Evidences, corrected, remark
+from ..claim import ALGEBRA, ASYMPTOTIC, FAILS, Scope, Weight, claim
+from ..evidence import Evidence, Evidences, corrected, refuted, remark
 from ..methods import (
     ACCURACIES,
     ALL_RULES,
@@ -28,13 +28,9 @@ from ..methods import (
     on_instances,
     trend,
 )
+from ..plain import binomial
 
 FLOAT_BOUND = "exact tails against the bound in floating point"
-
-
-def binomial(n: int, p: Any) -> list[Any]:
-    """P(X = j) for each j, where X ~ Bin(n, p)."""
-    return [comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(n + 1)]
 
 
 def printed_hub_quality(s: int, q: Any) -> Any:
@@ -57,6 +53,7 @@ def guarantee_trend(family: str, graph: Callable[[int], Any], sizes: Iterable[in
     "4, Lemma 1",
     "For X ~ Bin(n, p) of mean m and 0 < d < 1, P(X >= (1+d) m) <= exp(-d^2 m/3) and "
     "P(X <= (1-d) m) <= exp(-d^2 m/2).",
+    rests_on=(ALGEBRA,),
 )
 def chernoff_tails(scope: Scope) -> Evidences:
     most, upper, lower = 8 * scope.agents, [], []
@@ -75,9 +72,8 @@ def chernoff_tails(scope: Scope) -> Evidences:
     "4, Theorem 1",
     "A hub that sees s independent agents has quality P(X > (s+1)/2), where X ~ Bin(s+1, q).",
     FAILS,
-    weight=Weight.RESULT,
-    effect="The formula counts every tie as an error, so it is wrong for each odd s. It is still a lower "
-    "bound, and the proof needs no more: Theorem 1 stands.",
+    weight=Weight.SLIP,
+    effect="None: the formula counts a tie as an error, so it is a lower bound, and the proof needs no more.",
 )
 def hub_formula(scope: Scope) -> Evidences:
     most = scope.agents + 3
@@ -90,7 +86,7 @@ def hub_formula(scope: Scope) -> Evidences:
         cases = ((name, quality, relation, formula(s, q)) for name, s, quality in hubs)
         return on_instances(f"the engine against the formula, s <= {most}; {ALL_RULES}", cases)
 
-    yield check("==", printed_hub_quality)
+    yield refuted(check("==", printed_hub_quality))
     yield from corrected("The quality is P(X > (s+1)/2) + P(X = (s+1)/2)/2.", check("==", hub_quality))
     yield from remark("The printed formula is a lower bound.", check(">=", printed_hub_quality))
 
@@ -98,7 +94,8 @@ def hub_formula(scope: Scope) -> Evidences:
 @claim(
     "4, Theorem 1",
     "P(X > (s+1)/2) >= 1 - exp(-(2q-1)^2 (s+1)/(8q)), where X ~ Bin(s+1, q).",
-    reading="the e^(-O(s)) that follows means e^(-Omega(s))",
+    reading="the e^(-O(s)) that follows stands for e^(-Omega(s)), which the argument needs",
+    rests_on=(ALGEBRA,),
 )
 def hub_chernoff(scope: Scope) -> Evidences:
     most = 25 * scope.agents
@@ -109,7 +106,11 @@ def hub_chernoff(scope: Scope) -> Evidences:
     yield on_instances(f"P(X <= (s+1)/2) for s <= {most}; {LISTED_Q}, 99/100; {FLOAT_BOUND}", cases)
 
 
-@claim("4, Theorem 1", "Lemma 1, with a d between 0 and 1, gives the hub's exponent (2q-1)^2 (s+1)/(8q).")
+@claim(
+    "4, Theorem 1",
+    "Lemma 1, with a d between 0 and 1, gives the hub's exponent (2q-1)^2 (s+1)/(8q).",
+    rests_on=(ALGEBRA,),
+)
 def hub_exponent(scope: Scope) -> Evidences:
     s = sympy.Symbol("s")
     mean, d = (s + 1) * q, 1 - 1 / (2 * q)

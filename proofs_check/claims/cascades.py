@@ -1,0 +1,258 @@
+"""Where Bayesian agents do copy the first two, and where they do not. docs/herding.md has the proofs.
+
+The first two agents follow their signals, and a *split* is their disagreeing. Given a split, W and R are the
+probabilities that all whom an agent sees are wrong, and that all are right.
+"""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count, product
+from typing import Any
+
+import sympy
+from sympy.abc import q
+
+import bayeslearn as bl
+
+from ..claim import ALGEBRA, ENGINE, FAILS, OURS, Scope, Weight, claim
+from ..counterexamples import weak_signals
+from ..evidence import Evidence, Evidences, corrected, refuted, remark, sees_text
+from ..methods import (
+    ACCURACIES,
+    LISTED_Q,
+    MODELS,
+    TIE_RULES,
+    Instance,
+    Q,
+    identity,
+    inequality,
+    label,
+    limit,
+    on_every_graph,
+    on_instances,
+    zero,
+)
+from ..plain import Sees, labelled_graphs, network
+from .challenges import all_wrong
+from .sufficient import hub_quality
+
+
+def margin(W: Any, R: Any, q: Any) -> Any:
+    """Positive exactly if the agent follows a unanimous observation against its signal."""
+    return 2 * q - 1 + 2 * (1 - q) * R - 2 * q * W
+
+
+def safe_level(q: Any) -> Any:
+    """W0. A smaller W makes the margin positive whatever R is."""
+    return (2 * q - 1) / (2 * q)
+
+
+def floors_of_right(W: Any, d: Any, q: Any) -> tuple[Any, Any]:
+    """Lower bounds on R for an agent who sees d others: none of the first two among them, or one."""
+    slack = 1 - q - W
+    return 1 - W - d * slack, Fraction(1, 2) - (d - 1) * slack
+
+
+def given_split(solution: Any, v: int, action: int) -> Any:
+    """P(all whom v sees take this action | a split, theta = 1)."""
+    seen = dict.fromkeys(solution.sees[v], action)
+    splits = [{0: 0, 1: 1}, {0: 1, 1: 0}]
+    possible = (split for split in splits if split | seen == seen | split)
+    joint = sum(solution.probability(split | seen, theta=1) for split in possible)
+    return joint / sum(solution.probability(split, theta=1) for split in splits)
+
+
+def random_sees(agents: int, most: int, seed: int) -> Sees:
+    """Each agent from the third on sees between 2 and ``most`` earlier ones."""
+    rng = random.Random(seed)
+    return [[], [], *(sorted(rng.sample(range(v), rng.randint(2, min(v, most)))) for v in range(2, agents))]
+
+
+def cascades(net: bl.Candidate) -> bool:
+    """Whether everybody copies the first two when they are wrong, if the others all see two or more."""
+    if any(len(seen) < 2 for seen in net.sees[2:]):
+        return True
+    everyone, first_two = (dict.fromkeys(agents, 0) for agents in (net.agents, net.agents[:2]))
+    return bool(net.probability(everyone, theta=1) == net.probability(first_two, theta=1))
+
+
+def cascade_case(name: str, G: Any, accuracy: Fraction, **rules: Any) -> Instance:
+    return name, all_wrong(G, accuracy, **rules), "==", (1 - accuracy) ** 2
+
+
+def behind_a_split(sees: Sees) -> Sees:
+    """The same agents after two new ones, whom they all see."""
+    return [[], [], *([0, 1, *(u + 2 for u in seen)] for seen in sees)]
+
+
+def split_changes_nothing(agents: int) -> Evidence:
+    cases: list[Instance] = []
+    for sees, action in product(labelled_graphs(agents), (0, 1)):
+        alone, behind = (bl.solve(network(x), Q) for x in (sees, behind_a_split(sees)))
+        chance = alone.probability(dict.fromkeys(range(agents), action), theta=1)
+        found = behind.probability(dict.fromkeys(range(2, agents + 2), action), theta=1)
+        agreement = (Q if action else 1 - Q) ** 2
+        cases.append((sees_text(sees), found, "==", agreement + 2 * Q * (1 - Q) * chance))
+    return on_instances(f"P(all right) and P(all wrong) on every graph of {agents} agents, q = {Q}", cases)
+
+
+def weak_signal_counterexample(scope: Scope) -> Evidences:
+    accuracy, hubs = weak_signals.ACCURACY, weak_signals.hub_accuracies()
+    W, R = weak_signals.wrong_and_right(hubs)
+    _, highest = weak_signals.ends(margin(W, R, weak_signals.ball(accuracy)))
+    yield refuted(
+        on_instances(
+            f"an upper bound on the last agent's 2q - 1 + 2(1-q)R - 2qW, by interval arithmetic, where W = "
+            f"{float(W):.5f} and R = {float(R):.5f}",
+            [(f"{weak_signals.AGENTS:,} agents, q = {accuracy}", highest, ">", 0)],
+        )
+    )
+    G, watched = weak_signals.core()
+    solution = bl.solve(G, {v: weak_signals.ROUND_ACCURACIES.get(v[0], accuracy) for v in G})
+    formulas = weak_signals.wrong_and_right(weak_signals.ROUND_ACCURACIES)
+    found = (solution.probability(dict.fromkeys(watched, action), theta=1) for action in (0, 1))
+    margins = weak_signals.rule_margins(hubs).items()
+    yield from remark(
+        "The counterexample's closed forms for W and R are right. They are the engine's on its core, with "
+        "round accuracies in place of the hubs', and the hubs' own accuracies lead to the same rules.",
+        on_instances(f"W and R on {len(G)} agents", zip("WR", found, ("==", "=="), formulas, strict=True)),
+        on_instances(
+            "lower bounds on the odds by which each rule is decided",
+            ((name, weak_signals.ends(odds)[0], ">", 1) for name, odds in margins),
+        ),
+    )
+    yield from remark(
+        "Agents who all see the first two copy an agreement, and after a split act as they would alone.",
+        split_changes_nothing(min(scope.agents - 1, 4)),
+    )
+
+
+@claim(
+    "App. B (4.1.3), 4.2",
+    "If every agent from the third on sees two or more, and the first two are wrong, then all are wrong.",
+    FAILS,
+    rests_on=(ENGINE, ALGEBRA),
+    quote="regardless of the private signal of $v_{i}$, with both the Bayesian model and majority rule "
+    "model, "
+    "$v_{i}$ has the wrong prediction",
+    weight=Weight.RESULT,
+    effect="The step is false for Bayesian agents at q = 0.502, on a network of two million agents that is "
+    "built for the purpose. The result of 4.1.3 stands, by constant-p-cascade. That of 4.2 on the arrival "
+    "order stands wherever bounded-degree-cascade applies, as at the paper's k = 5 and q = 0.7.",
+)
+def first_two_cascade(scope: Scope) -> Evidences:
+    yield on_every_graph(cascades, scope.agents, ties=["own"])
+    yield on_every_graph(cascades, scope.agents - 1, models=MODELS)
+    n, draws, weak = 2 * scope.agents + 2, scope.agents**3 // 2, Fraction(501, 1000)
+    yield on_instances(
+        f"P(all wrong) against (1-q)^2 on seeded networks of {n} agents, of any degree, at q = {weak}",
+        (
+            cascade_case(label(seed=seed), network(random_sees(n, 2 + seed % n, seed)), weak)
+            for seed in range(draws)
+        ),
+    )
+    yield from weak_signal_counterexample(scope)
+    yield from corrected(
+        "It holds for majority agents. For Bayesian agents, see bounded-degree-cascade.",
+        on_every_graph(cascades, scope.agents - 1, models=["majority"]),
+    )
+
+
+def bounded_degree_algebra() -> Evidences:
+    W, R, d = sympy.symbols("W R d")
+    e, W0, excess = 1 - q, safe_level(q), 1 - 2 * q**2
+    yield identity(e * (q**2 + 2 * q * e * R) - q * (e**2 + 2 * q * e * W), q * e * margin(W, R, q))
+    yield identity(margin(W, R, q), 2 * q * (W0 - W) + 2 * e * R)
+    for floor in floors_of_right(W, d, q):
+        yield identity(sympy.Derivative(margin(W, floor, q), W, 2), 0)  # linear in W, so the ends decide
+        yield inequality(sympy.expand(margin(W, floor, q).subs(W, e)) > 0)
+    none, one = floors_of_right(W0, d, q)
+    yield identity(2 * q * one, q - (d - 1) * excess)
+    yield identity(2 * q * (none - one), q * (2 * q - 1))  # positive, so one condition serves both
+
+
+def bounds_against_exact_values(agents: int, draws: int) -> Evidence:
+    def cases() -> Iterator[Instance]:
+        for seed in range(draws):
+            sees, accuracy = random_sees(agents, 2 + seed % 5, seed), ACCURACIES[seed % len(ACCURACIES)]
+            solution = bl.solve(network(sees), accuracy)
+            for v, seen in enumerate(sees[2:], 2):
+                name, early = label(seed=seed, q=accuracy, v=v + 1), sum(u < 2 for u in seen)
+                W, R = (given_split(solution, v, action) for action in (0, 1))
+                yield f"W, {name}", W, "<=", 1 - accuracy if early < 2 else 0
+                if early < 2:
+                    yield f"R, {name}", R, ">=", floors_of_right(W, len(seen), accuracy)[early]
+
+    return on_instances(
+        f"the bounds on W and R against the engine, on {draws} seeded networks of {agents} agents; "
+        f"{LISTED_Q}",
+        cases(),
+    )
+
+
+@claim(
+    OURS,
+    "Let ties go to the own signal, and let every Bayesian agent from the third on see between 2 and d "
+    "others, where (d-1)(1-2q^2) < q. If the first two agents agree, everybody copies them.",
+    rests_on=(ENGINE, ALGEBRA),
+    effect="This covers every d if q >= 1/sqrt(2), every q if d = 2, and d <= 35 at q = 0.7.",
+)
+def bounded_degree_cascade(scope: Scope) -> Evidences:
+    yield from bounded_degree_algebra()
+    yield bounds_against_exact_values(2 * scope.agents, scope.agents**3 // 5)
+    n = 4 * scope.agents
+    yield on_instances(
+        f"P(all wrong) against (1-q)^2 for preferential attachment in arrival order; n = {n}; q = {Q}",
+        (
+            cascade_case(label(k=k, seed=seed), bl.graphs.preferential_attachment(n, k, rng=seed), Q)
+            for k, seed in product((2, 3, 5), range(3))
+        ),
+    )
+    at_q = {d: (d - 1) * (1 - 2 * Q**2) for d in (35, 36)}
+    yield from remark(
+        "The condition holds for every q if d = 2, and up to d = 35 at q = 7/10.",
+        inequality(1 - 2 * q**2 < q),
+        on_instances("its two sides", [("d = 35", at_q[35], "<", Q), ("d = 36", at_q[36], ">=", Q)]),
+    )
+
+
+def seeded_by_a_hub(leaves: int, later: int, seed: int) -> Sees:
+    """The opening of the proof, and then agents who each see at least one agent from the hub on."""
+    rng, hub = random.Random(seed), leaves + 2
+    sees = list(behind_a_split([*[()] * leaves, range(leaves)]))
+    for v in range(hub + 1, hub + 1 + later):
+        sees.append(sorted({rng.randrange(hub, v), *rng.sample(range(v), rng.randrange(5))}))
+    return sees
+
+
+@claim(
+    OURS,
+    "For constant p in (0, 1) and every q, all Bayesian agents of G(n, p) are wrong with a probability that "
+    "is bounded away from 0. It suffices that the first two are wrong, the next s see just those two, a hub "
+    "sees all of these, and each later agent sees somebody from the hub on.",
+    rests_on=(ENGINE, ALGEBRA),
+    effect="This proves the result of 4.1.3 without first-two-cascade.",
+)
+def constant_p_cascade(scope: Scope) -> Evidences:
+    a, s = sympy.symbols("a s", positive=True)
+    yield limit(
+        "hub-chernoff's bound on the hub's error given a split",
+        sympy.exp(-a * s),
+        s,
+        zero,
+    )
+    yield inequality(safe_level(q) > 0)
+    # The j-th later agent misses everybody from the hub on with probability (1-p)^j. These have a finite sum.
+    p, j = 1 - sympy.exp(-a), sympy.Symbol("j")
+    yield identity((1 - p) ** j / p - (1 - p) ** (j + 1) / p, (1 - p) ** j)
+    cases = []
+    for accuracy, ties, seed in product((Fraction(13, 20), Q), TIE_RULES, range(scope.agents - 2)):
+        leaves = next(s for s in count(2, 2) if 1 - hub_quality(s, accuracy) < safe_level(accuracy))
+        G = network(seeded_by_a_hub(leaves, scope.agents, seed))
+        cases.append(cascade_case(label(q=accuracy, s=leaves, ties=ties, seed=seed), G, accuracy, ties=ties))
+    yield on_instances(
+        "P(all wrong) against (1-q)^2 on seeded networks of that form; q = 13/20, 7/10; own, coin, neighbors "
+        "ties",
+        cases,
+    )
