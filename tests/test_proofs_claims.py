@@ -124,7 +124,7 @@ def test_a_wrong_formula_fails(monkeypatch, module, formula, mutant, name):
 
 def test_the_herding_bound_fails_for_agents_who_never_herd(monkeypatch):
     monkeypatch.setattr(bl.graphs, "complete", nx.empty_graph)
-    (ceiling, cascade) = next(c for c in CLAIMS if c.id == "complete-graph-herding").judge(Scope(2)).evidence
+    ceiling, cascade, _ = next(c for c in CLAIMS if c.id == "complete-graph-herding").judge(Scope(2)).evidence
     assert (ceiling.holds, cascade.holds) == (True, False)
 
 
