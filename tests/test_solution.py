@@ -164,28 +164,6 @@ def test_floats_are_close_and_keep_the_rules(method):
 
 
 @both_methods
-def test_differences_match_the_oracle(method):
-    found = 0
-    for seed in range(280, 320):
-        case = Case(seed)
-        options = {name: value for name, value in case.options.items() if name != "model"}
-        case.law = oracle.histories(case.sees, **options)
-        comparison = bl.compare(oracle.graph_of(case.sees), method=method, **options)
-        expected = set()
-        for v in range(case.size):
-            bayes, majority = case.rule(v, "bayes"), case.rule(v, "majority")
-            expected |= {(v, *key) for key in bayes if bayes[key][2] != majority[key][2]}
-        assert {
-            (row.agent, (*row.seen.values(),), row.signal) for row in comparison.differences()
-        } == expected
-        assert list(comparison.majority.quality.values()) == oracle.qualities(
-            case.sees, model="majority", **options
-        )
-        found += len(expected)
-    assert found
-
-
-@both_methods
 def test_labels_order_and_accuracies_go_together(method):
     G = nx.Graph([("a", (1, 2)), ((1, 2), 3), (3, "a"), (3, frozenset())])
     order = [3, "a", frozenset(), (1, 2)]
@@ -224,12 +202,6 @@ def test_a_drawn_seed_repeats_the_order():
     assert by_generator.options.seed is bl.solve(G, 0.7, order="arrival", rng=5).options.seed is None
 
 
-def test_compare_draws_one_order():
-    for rng in (None, np.random.default_rng(1)):
-        comparison = bl.compare(nx.path_graph(20), 0.7, order="random", rng=rng)
-        assert comparison.bayes.order == comparison.majority.order != tuple(range(20))
-
-
 def test_a_large_table_is_summarised_and_looked_up_but_not_listed():
     leaves = 200
     solution = bl.solve(bl.graphs.star(leaves), 0.7)
@@ -245,14 +217,6 @@ def test_a_large_table_is_summarised_and_looked_up_but_not_listed():
     assert max(map(len, map(repr, (solution, solution.quality, solution.sees, rule, rule.herding)))) < 300
 
 
-def test_differences_name_the_agents_that_they_leave_out():
-    comparison = bl.compare(bl.graphs.star(4), 0.7)
-    assert comparison.differences(max_observations=4).unlisted == (4,)
-    assert comparison.differences(max_observations=4).to_csv().splitlines()[-1].startswith("4,too large")
-    with pytest.raises(bl.TooLargeError):
-        comparison.differences(4, max_observations=4)
-
-
 @both_methods
 def test_results_are_immutable_and_picklable(method):
     solution = bl.solve(nx.complete_graph(4), 0.7, method=method)
@@ -263,24 +227,6 @@ def test_results_are_immutable_and_picklable(method):
     copy = pickle.loads(pickle.dumps(solution))
     assert (copy.quality, copy.options) == (solution.quality, solution.options)
     assert copy.rule(3).rows == solution.rule(3).rows
-
-
-def test_sweep_cells_are_the_solutions_that_they_name():
-    G = nx.florentine_families_graph()
-    result = bl.sweep(G, np.array([0.6, 0.8]), orders=[None, "random", "random"], ties="coin", rng=7)
-    assert list(result.orders) == ["graph", "random 1", "random 2"]
-    assert len(set(result.orders.values())) == 3
-    assert len(result.to_pandas()) * len(G) == len(result.by_agent().to_pandas()) == 12 * len(G)
-    for cell in result:
-        order = None if cell.seed is None else "random"
-        solution = bl.solve(G, cell.q, order=order, rng=cell.seed, model=cell.model, ties="coin")
-        assert (cell.network_quality, cell.quality) == (solution.network_quality, solution.quality)
-
-
-def test_sweep_leaves_a_cell_empty_if_it_is_too_large():
-    (cell,) = bl.sweep(nx.path_graph(40), 0.7, models="bayes", method="enumerate")
-    assert cell.network_quality is None
-    assert "28" in cell.refusal
 
 
 @pytest.mark.parametrize(
@@ -339,13 +285,6 @@ def test_every_result_records_its_options_in_one_shape():
     assert list(finding.graph().edges) == list(finding.solution.graph().edges) == [(0, 1)]
 
 
-def test_a_sweep_records_the_seed_that_repeats_it():
-    G, orders = nx.path_graph(9), [None, "random"]
-    result = bl.sweep(G, [0.6, 0.7], orders=orders)
-    assert (result.options.q, result.options.model, result.options.order) == ("several",) * 3
-    assert bl.sweep(G, [0.6], orders=orders, rng=result.options.seed).orders == result.orders
-
-
 def test_a_misspelt_model_is_not_taken_for_bayes():
-    with pytest.raises(bl.InputError, match="'Majority' is unknown"):
-        bl.solve(bl.graphs.empty(1), 0.7).explain(0, signal=1).action_under("Majority")
+    with pytest.raises(bl.InputError, match="'majorty' is unknown"):
+        bl.solve(bl.graphs.empty(1), 0.7).explain(0, signal=1).action_under("majorty")

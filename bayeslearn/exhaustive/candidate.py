@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..model import HALF, MODELS, TIE_RULES, Setting, check_choice, parse_prior, parse_signal
 from ..results.options import EVERY_Q, GRAPH_ORDER, Accuracy, Options
 from ..solution.result import Solution
-from ..solution.rules import parse_bit
+from ..solution.solved import parse_bit
 from ..symbolic.pieces import Pieces, Probe, sweep
 from ..symbolic.points import CACHED, Point
 from ..symbolic.probing import Probed, Problem

@@ -1,98 +1,228 @@
-"""One agent's decision on one observation and signal, with the working."""
+"""One agent's decision on one observation, with the working."""
 
 import math
 import reprlib
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from ..model import MODELS, Number, check_choice, halves_for_one
+from ..errors import InputError
+from ..model import (
+    Behaviour,
+    Clue,
+    Evidence,
+    Gaussian,
+    Kind,
+    Logit,
+    Number,
+    Pair,
+    Setting,
+    Statistic,
+    chance_of_one,
+    lean,
+    parse_behaviour,
+    pure_parts,
+)
+from ..model.behaviours import statistic_of
 from ..reporting.formats import Table
 from ..reporting.tabular import Tabular
 from ..reporting.text import decimal_text, printable
 from ..results.options import Options
+from . import gaussian
 
-Action = Literal[0, 1, "coin"]
-ACTIONS: tuple[Action, ...] = (0, "coin", 1)  # by halves_for_one
+Action = Literal[0, 1, "coin", "either"]
+ACTIONS: tuple[Action, ...] = (0, "coin", 1)  # by twice the chance of action 1
+NO_CLUE = Clue((Fraction(1), Fraction(1)), 0)
+
+_NEVER = Fraction(0), Fraction(0)
+_ACTION_BY_RATIO: dict[tuple[int, int], Action] = {(0, 1): 0, (1, 2): "coin", (1, 1): 1}
+
+
+class Viewpoint(NamedTuple):
+    """What all the decisions of one agent share."""
+
+    setting: Setting  #: of the agents that it sees, and last of the agent itself
+    sees_rounded: bool  #: whether what it sees rests on a Gaussian or logit agent
+    rounded: bool  #: whether any agent of the network is one
 
 
 @dataclass(frozen=True, repr=False)
 class Decision(Tabular):
-    """What an agent believes and does. Its numbers are always exact.
+    """What an agent believes and does. Its numbers are exact, unless the model has only floats.
 
-    The likelihoods are the probabilities of ``seen`` and of ``signal`` in state 0 and in state 1.
-    Odds and ratios are for state 1 against state 0, and are ``math.inf`` where state 0 is ruled out.
+    Without a ``signal`` it is the view from outside: the posterior is the public belief, and the chance of
+    action 1 is a mean over the signal. Odds and ratios are for state 1 against state 0, and are ``math.inf``
+    where state 0 is ruled out. ``off_path`` means that the agents never produce ``seen``; the belief is
+    then its limit as each agent's chance of secretly following its signal goes to 0.
     """
 
     agent: Hashable
     seen: Mapping[Hashable, int]
-    signal: int
-    seen_likelihoods: tuple[Fraction, Fraction]
-    signal_likelihoods: tuple[Fraction, Fraction]
+    signal: int | float | None
+    clue: Clue
+    _likelihoods: Pair  # of ``seen``; off the path, only in the right ratio
+    off_path: bool
     options: Options
+    _viewpoint: Viewpoint = field(compare=False)
 
     @property
-    def probability(self) -> Fraction:
-        """The probability that the agent sees this and gets this signal."""
+    def behaviour(self) -> Behaviour:
+        """The agent's behaviour."""
+        return self._kind.behaviour
+
+    @property
+    def seen_likelihoods(self) -> tuple[Number, Number]:
+        """The probability of ``seen`` in state 0 and in state 1."""
+        zero, one = _NEVER if self.off_path else self._likelihoods
+        return self._reported(zero), self._reported(one)
+
+    @property
+    def signal_likelihoods(self) -> tuple[Number, Number]:
+        """The probability of ``signal`` in state 0 and in state 1; for a Gaussian signal, its density."""
+        signal = self._kind.signal
+        if isinstance(signal, Gaussian) and self.signal is not None:
+            return gaussian.densities(signal, self.signal)
+        zero, one = self.clue.likelihoods
+        return self._reported(zero), self._reported(one)
+
+    @property
+    def probability(self) -> Number:
+        """The probability that the agent sees this and gets this signal; if that is Gaussian, a density."""
+        if self._viewpoint.rounded or self.off_path:
+            prior, seen, own = self._kind.prior, self.seen_likelihoods, self.signal_likelihoods
+            return (1 - prior) * seen[0] * own[0] + prior * seen[1] * own[1]
         zero, one, denominator = self._weights
         return printable(Fraction(zero + one, denominator))
 
     @property
-    def posterior(self) -> Fraction:
+    def posterior(self) -> Number:
         """P(theta = 1 | seen, signal)."""
         zero, one, _ = self._weights
-        return printable(Fraction(one, zero + one))
+        return self._ratio(zero + one, one)
+
+    @property
+    def public_belief(self) -> Number:
+        """P(theta = 1 | seen), which is the belief before the signal."""
+        return self._reported(self._public_belief)
 
     @property
     def prior_odds(self) -> Number:
         """The odds before any evidence."""
-        return _ratio(1 - self.options.prior, self.options.prior)
+        return self._ratio(1 - self._kind.prior, self._kind.prior)
 
     @property
     def seen_ratio(self) -> Number:
         """The likelihood ratio of the actions seen."""
-        return _ratio(*self.seen_likelihoods)
+        return self._ratio(*self._likelihoods)
 
     @property
     def signal_ratio(self) -> Number:
         """The likelihood ratio of the signal."""
-        return _ratio(*self.signal_likelihoods)
+        return self._ratio(*self.clue.likelihoods)
 
     @property
     def posterior_odds(self) -> Number:
         """The product of the prior odds and the two ratios."""
-        return _ratio(*self._weights[:2])
+        return self._ratio(*self._weights[:2])
 
     @property
     def votes(self) -> tuple[int, int]:
         """The votes for 0 and for 1 among the actions seen and the signal."""
-        ones = sum(self.seen.values()) + self.signal
-        return len(self.seen) + 1 - ones, ones
+        ones = sum(self.seen.values())
+        return len(self.seen) - ones + (self.clue.vote < 0), ones + (self.clue.vote > 0)
+
+    @property
+    def evidence(self) -> Evidence:
+        """The statistics of ``seen``, for every behaviour."""
+        setting, sees_rounded, _ = self._viewpoint
+        return setting.evidence(dict(enumerate(self.seen.values())), self._likelihoods, sees_rounded)
 
     @property
     def tie(self) -> bool:
-        """Whether the evidence is even, so that the tie rule decides."""
-        return not self._lean(self.options.model)
+        """Whether the tie rule decides, for any behaviour that the agent may follow. It needs a signal."""
+        if self.signal is None:
+            return False
+        evidence, prior = self._evidence_for(self.behaviour), self._kind.prior
+        named = (pure for pure, _ in pure_parts(self.behaviour) if not isinstance(pure, Logit))
+        return not all(lean(name, evidence, self.clue, prior) for name in named)
+
+    @property
+    def chance_of_one(self) -> Number:
+        """The probability that the agent takes action 1."""
+        return self.chance_under(self.behaviour)
 
     @property
     def action(self) -> Action:
-        """0, 1, or ``"coin"`` where the agent tosses one."""
-        return self.action_under(self.options.model)
+        """0 or 1; ``"coin"`` where the agent tosses one; and otherwise ``"either"``."""
+        return self.action_under(self.behaviour)
 
-    def action_under(self, model: str) -> Action:
-        """What an agent of either model would do in this agent's place."""
-        check_choice("model", model, MODELS)
-        return ACTIONS[halves_for_one(self._lean(model), self.signal, self.options.ties)]
+    @property
+    def threshold(self) -> float | None:
+        """The Gaussian signal above which the agent takes action 1, or for a logit agent favours it.
+
+        It is infinite if the signal is ignored, and None if a coin or the draw of a mixture has a say too.
+        """
+        return self.threshold_under(self.behaviour)
+
+    def chance_under(self, model: Any) -> Number:
+        """The probability that an agent of any behaviour would take action 1 in this agent's place."""
+        return self._reported(self._chance(parse_behaviour(model)))
+
+    def action_under(self, model: Any) -> Action:
+        """What an agent of any behaviour would do in this agent's place."""
+        action = action_of(self._chance(parse_behaviour(model)))
+        return "either" if action == "coin" and self.signal is None else action
+
+    def threshold_under(self, model: Any) -> float | None:
+        """The threshold that an agent of any behaviour would have in this agent's place."""
+        behaviour = parse_behaviour(model)
+        if not isinstance(self._kind.signal, Gaussian):
+            raise InputError(f"only a Gaussian signal has a threshold, not {self._kind.signal}; read action")
+        return gaussian.threshold(self._kind_under(behaviour), self._evidence_for(behaviour))
+
+    def _chance(self, behaviour: Behaviour) -> Number:
+        kind, evidence = self._kind, self._evidence_for(behaviour)
+        if self.signal is not None:
+            return chance_of_one(behaviour, evidence, self.clue, kind.prior, kind.ties)
+        belief = self._public_belief
+        if isinstance(kind.signal, Gaussian):
+            zero, one = gaussian.response(self._kind_under(behaviour), evidence)
+            return (1 - belief) * zero + belief * one
+        return sum(
+            ((1 - belief) * clue.likelihoods[0] + belief * clue.likelihoods[1])
+            * chance_of_one(behaviour, evidence, clue, kind.prior, kind.ties)
+            for clue in kind.signal.clues
+        )
+
+    def _evidence_for(self, behaviour: Behaviour) -> Evidence:
+        """Naive likelihoods would take most of a long table's time, so they wait until they are needed."""
+        if any(statistic_of(pure) is Statistic.NAIVE_LIKELIHOODS for pure, _ in pure_parts(behaviour)):
+            return self.evidence
+        margin = 2 * sum(self.seen.values()) - len(self.seen)
+        return Evidence(self._likelihoods, margin, rounded=self._viewpoint.sees_rounded)
+
+    @property
+    def _kind(self) -> Kind:
+        return self._viewpoint.setting.kind(-1)
+
+    def _kind_under(self, behaviour: Behaviour) -> Kind:
+        kind = self._kind
+        return Setting.parse([self.agent], kind.signal, kind.prior, behaviour, kind.ties).kind(0)
+
+    @property
+    def _public_belief(self) -> Fraction:
+        prior, (zero, one) = self._kind.prior, self._likelihoods
+        return prior * one / ((1 - prior) * zero + prior * one)
 
     @cached_property
     def _weights(self) -> tuple[int, int, int]:
         """P(theta, seen, signal) for each state, and their denominator. Not reducing them is faster."""
-        prior_one, scale = self.options.prior.as_integer_ratio()
+        prior_one, scale = self._kind.prior.as_integer_ratio()
         (zero, under_zero), (one, under_one) = (
             (seen.numerator * signal.numerator, seen.denominator * signal.denominator)
-            for seen, signal in zip(self.seen_likelihoods, self.signal_likelihoods, strict=True)
+            for seen, signal in zip(self._likelihoods, self.clue.likelihoods, strict=True)
         )
         return (
             (scale - prior_one) * zero * under_one,
@@ -100,41 +230,76 @@ class Decision(Tabular):
             scale * under_zero * under_one,
         )
 
-    def _lean(self, model: str) -> int:
-        zero, one = self.votes if model == "majority" else self._weights[:2]
-        return (one > zero) - (one < zero)
+    def _reported(self, value: Number) -> Number:
+        return float(value) if self._viewpoint.rounded else printable(value)
 
-    def _working(self) -> dict[str, Any]:
-        names = ("prior_odds", "seen_ratio", "signal_ratio", "posterior_odds", "posterior", "probability")
-        return {name: getattr(self, name) for name in names}
+    def _ratio(self, zero: Fraction | int, one: Fraction | int) -> Number:
+        try:
+            return self._reported(Fraction(one, zero))
+        except (ZeroDivisionError, OverflowError):
+            return math.inf
+
+    def _steps(self) -> list[tuple[str, str]]:
+        """The working: each step's attribute and its words."""
+        before = [
+            ("prior_odds", "prior odds of state 1"),
+            ("seen_ratio", "times the likelihood ratio of the actions seen"),
+        ]
+        if self.signal is None:
+            return [
+                *before,
+                ("posterior_odds", "odds before the signal"),
+                ("public_belief", "public belief, P(theta = 1)"),
+                ("probability", "probability of seeing this"),
+            ]
+        measure = "density" if isinstance(self._kind.signal, Gaussian) else "probability"
+        return [
+            *before,
+            ("signal_ratio", "times the likelihood ratio of the signal"),
+            ("posterior_odds", "posterior odds"),
+            ("posterior", "posterior, P(theta = 1)"),
+            ("probability", f"{measure} of seeing this with this signal"),
+        ]
 
     def _facts(self) -> dict[str, Any]:
-        facts = self.options.facts() | {"agent": self.agent, "seen": self.seen, "signal": self.signal}
-        votes = {"votes_for_0_and_1": list(self.votes)} if self.options.model == "majority" else {}
-        return facts | votes | {"tie": self.tie, "action": self.action}
+        facts = self.options.facts() | {"agent": self.agent}
+        if isinstance(self.options.model, Mapping):
+            facts["behaviour"] = self.behaviour
+        facts["seen"] = self.seen
+        if self.off_path:
+            facts["off_path"] = True
+        if isinstance(self._kind.signal, Gaussian):
+            facts["threshold"] = self.threshold
+        if self.signal is not None:
+            facts["signal"] = self.signal
+            if self.behaviour == "majority":
+                facts["votes_for_0_and_1"] = list(self.votes)
+            facts["tie"] = self.tie
+        facts["action"] = self.action
+        if self.signal is None or not isinstance(self.behaviour, str):
+            facts["chance_of_one"] = self.chance_of_one
+        return facts
 
     def as_table(self) -> Table:
-        steps = (
-            "prior odds of state 1",
-            "times the likelihood ratio of the actions seen",
-            "times the likelihood ratio of the signal",
-            "posterior odds",
-            "posterior, P(theta = 1)",
-            "probability of seeing this with this signal",
-        )
-        return Table(
-            ("step", "value"), list(zip(steps, self._working().values(), strict=True)), self._facts()
-        )
+        rows = [(words, getattr(self, name)) for name, words in self._steps()]
+        return Table(("step", "value"), rows, self._facts())
 
     def as_record(self) -> Mapping[str, Any]:
-        return self._facts() | self._working()
+        return self._facts() | {name: getattr(self, name) for name, _ in self._steps()}
 
     def __repr__(self) -> str:
+        where = " off the path" * self.off_path
+        belief = ": public belief" if self.signal is None else f" with signal {self.signal}: posterior"
+        action = self.action
+        chance = f", 1 with chance {decimal_text(self.chance_of_one)}" if action == "either" else ""
         return (
-            f"<Decision of {reprlib.repr(self.agent)} on seeing {self.seen!r} with signal {self.signal}: "
-            f"posterior {decimal_text(self.posterior)}, {'tie, ' * self.tie}action {self.action}>"
+            f"<Decision of {reprlib.repr(self.agent)} on seeing {self.seen!r}{where}"
+            f"{belief} {decimal_text(self.posterior)}, {'tie, ' * self.tie}action {action}{chance}>"
         )
 
 
-def _ratio(zero: Fraction | int, one: Fraction | int) -> Number:
-    return printable(Fraction(one, zero)) if zero else math.inf
+def action_of(chance_of_one: Number) -> Action:
+    """The word for a chance of action 1. A float is a smooth choice, which is never sure."""
+    if isinstance(chance_of_one, float):
+        return "either"
+    return _ACTION_BY_RATIO.get(chance_of_one.as_integer_ratio(), "either")

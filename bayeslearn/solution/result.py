@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import networkx as nx
 
@@ -20,19 +20,18 @@ from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict, MissingKeyError
 from ..reporting.tabular import Tabular
 from ..reporting.text import number_text, printable
-from ..results.options import GIVEN_ORDER, METHODS, Options, accuracies, accuracy_text
+from ..results.options import GIVEN_ORDER, METHODS, Options, accuracy_text, model_text
 from .decision import Decision
-from .rules import Herding, Rule, observation_limit, parse_actions, parse_bit
+from .rules import Herding, Rule, observation_limit
+from .solved import Solved, parse_bit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution(Tabular):
+class Solution(Solved, Tabular):
     """Every agent's decision rule and quality under one order. ``bayeslearn.solve`` makes one."""
 
-    network: Network
-    setting: Setting
-    inference: Inference
-    options: Options
+    estimated: ClassVar[bool] = False
+    standard_error: ClassVar[float] = 0.0
 
     @classmethod
     def of(
@@ -42,16 +41,19 @@ class Solution(Tabular):
         *,
         order: str = GIVEN_ORDER,
         seed: int | None = None,
+        unused_edges: int | None = None,
         method: str = "auto",
         exact: bool = True,
         memory: int | None = None,
         deadline: float = math.inf,
+        work: int | None = None,
+        n_jobs: int | None = None,
     ) -> Solution:
-        """Solve a network, numbered as in ``setting``. ``order`` and ``seed`` are only recorded."""
+        """Solve a network, numbered as in ``setting``. The options before ``method`` are only recorded."""
         check_choice("method", method, METHODS)
         if exact not in (True, False):
             raise InputError(f"exact = {exact!r} must be True (fractions) or False (floats)")
-        exact, memory = bool(exact), parse_memory(memory)
+        exact, memory = bool(exact) and not setting.rounded, parse_memory(memory)
         inference: Inference
         if method == "auto":
             from ..exact.engine import solve_network
@@ -61,8 +63,7 @@ class Solution(Tabular):
             from ..enumeration import enumerate_network
 
             inference = enumerate_network(network, setting, exact=exact, memory=memory)
-        q = accuracies(setting, network.labels)
-        options = Options(q, setting.prior, setting.model, setting.ties, order, seed, method, exact, memory)
+        options = Options.of(setting, network.labels, order, seed, method, exact, memory, unused_edges)
         return cls(network, setting, inference, options)
 
     @property
@@ -77,6 +78,11 @@ class Solution(Tabular):
         return FrozenDict(
             zip(self.order, map(printable, values) if self.options.exact else values, strict=True)
         )
+
+    @cached_property
+    def quality_error(self) -> Mapping[Hashable, float]:
+        """The standard error of each quality, which is 0."""
+        return FrozenDict(dict.fromkeys(self.order, 0.0))
 
     @property
     def network_quality(self) -> Number:
@@ -100,18 +106,22 @@ class Solution(Tabular):
         number = self.network.number(v)
         return Rule(self, number, observation_limit(max_observations, len(self.network.sees(number))))
 
-    def explain(self, v: Hashable, seen: Mapping[Hashable, int] | None = None, *, signal: int) -> Decision:
-        """What v believes and does on seeing these actions with this signal, with the working."""
+    def explain(
+        self, v: Hashable, seen: Mapping[Hashable, int] | None = None, *, signal: Any = None
+    ) -> Decision:
+        """What v believes and does on seeing these actions, with this signal or before it."""
         return self.rule(v).lookup(seen, signal=signal)
 
-    def posterior(self, v: Hashable, seen: Mapping[Hashable, int] | None = None, *, signal: int) -> Number:
-        """P(theta = 1) given the actions of everyone v sees, and its signal."""
+    def posterior(
+        self, v: Hashable, seen: Mapping[Hashable, int] | None = None, *, signal: Any = None
+    ) -> Number:
+        """P(theta = 1) given all that v sees and its signal; without one, the public belief."""
         return self.options.reported(self.explain(v, seen, signal=signal).posterior)
 
     def probability(self, actions: Mapping[Hashable, int], theta: int | None = None) -> Number:
         """The probability that these agents take these actions, given the state if it is named."""
         chance_of_one = self.setting.prior if theta is None else parse_bit(theta, "theta")
-        zero, one = self.inference.likelihoods(parse_actions(self, actions, "actions"))
+        zero, one = self.inference.likelihoods(self.numbered(actions, "actions"))
         return self.options.reported((1 - chance_of_one) * zero + chance_of_one * one)
 
     def correct_counts(self) -> list[Number]:
@@ -145,7 +155,7 @@ class Solution(Tabular):
 
     def __repr__(self) -> str:
         return (
-            f"<Solution: {len(self.order):,} agents, {self.options.model}, "
+            f"<Solution: {len(self.order):,} agents, {model_text(self.options.model)}, "
             f"q = {accuracy_text(self.options.q)}, L = {number_text(self.network_quality)}>"
         )
 

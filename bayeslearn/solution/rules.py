@@ -1,25 +1,23 @@
 """An agent's decision rule: listed, looked up, or in summary."""
 
-from __future__ import annotations
-
 import reprlib
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import compress
+from operator import attrgetter, methodcaller
+from typing import Any, NamedTuple
 
 from ..arguments import whole_number
 from ..errors import InputError, TooLargeError
-from ..model import Number, halves_for_one
+from ..model import Clue, Gaussian, Kind, Mixture, Number, Reaction, halves_for_one, pure_parts
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Report, Tabular
 from ..reporting.text import number_text, printable
-from .decision import ACTIONS, Decision
-
-if TYPE_CHECKING:
-    from .result import Solution
+from .decision import NO_CLUE, Decision, Viewpoint, action_of
+from .solved import Solved
 
 MAX_OBSERVATIONS = 2**16
 MAX_ACTIONS = 2**22  # over all the listed observations
@@ -27,7 +25,7 @@ NOTEBOOK_OBSERVATIONS = 256
 
 
 class Herding(NamedTuple):
-    """The probability that an agent would act the same with either signal, and is right or wrong."""
+    """The probability that an agent would act the same with any signal, and is right or wrong."""
 
     right: Number
     wrong: Number
@@ -45,26 +43,38 @@ class Herding(NamedTuple):
 class Rule(Tabular):
     """A decision table. Nothing is listed until it is iterated or exported."""
 
-    _solution: Solution
+    _solved: Solved
     _number: int
     max_observations: int
 
     @property
     def agent(self) -> Hashable:
         """The agent's label."""
-        return self._solution.order[self._number]
+        return self._solved.network.labels[self._number]
 
     @cached_property
     def sees(self) -> tuple[Hashable, ...]:
         """The agents that it sees, in decision order."""
-        return tuple(map(self._solution.order.__getitem__, self._solution.network.sees(self._number)))
+        network = self._solved.network
+        return tuple(map(network.labels.__getitem__, network.sees(self._number)))
 
     @cached_property
     def rows(self) -> tuple[Decision, ...]:
-        """A decision for each possible observation and signal. Too many raise ``TooLargeError``."""
-        solution = self._solution
+        """A decision for each possible observation and signal. Too many raise ``TooLargeError``.
+
+        A Gaussian signal has too many values, so there each observation has one decision, without a signal.
+        """
+        return self._listed(self._clues)
+
+    @cached_property
+    def observations(self) -> tuple[Decision, ...]:
+        """A decision without a signal for each possible observation, which has its public belief."""
+        return self._listed({None: NO_CLUE})
+
+    def _listed(self, clues: Mapping[int | None, Clue]) -> tuple[Decision, ...]:
+        solved, agent, viewpoint = self._solved, self.agent, self._viewpoint
         try:
-            joint = solution.inference.joint(solution.network.sees(self._number), self.max_observations)
+            joint = solved.inference.joint(solved.network.sees(self._number), self.max_observations)
         except TooLargeError as error:
             raise TooLargeError(
                 f"the decision table of {reprlib.repr(self.agent)}, which sees {len(self.sees):,} agents, is "
@@ -75,7 +85,11 @@ class Rule(Tabular):
         for pattern, (zero, one) in zip(joint.patterns, joint.weights, strict=True):
             seen = FrozenDict(zip(self.sees, pattern, strict=True))
             likelihoods = Fraction(zero, joint.denominator), Fraction(one, joint.denominator)
-            rows += [row for signal in (0, 1) if (row := self._decide(seen, signal, likelihoods))]
+            rows += [
+                Decision(agent, seen, signal, clue, likelihoods, False, solved.options, viewpoint)
+                for signal, clue in clues.items()
+                if _compatible(likelihoods, clue)
+            ]
         return tuple(rows)
 
     def __iter__(self) -> Iterator[Decision]:
@@ -90,78 +104,97 @@ class Rule(Tabular):
     def __getitem__(self, index: int) -> Decision:
         return self.rows[index]
 
-    def lookup(self, seen: Mapping[Hashable, int] | None = None, *, signal: int) -> Decision:
+    def lookup(self, seen: Mapping[Hashable, int] | None = None, *, signal: Any = None) -> Decision:
         """The decision on one observation, at any size of table. ``seen`` names everyone the agent sees."""
-        solution, name = self._solution, reprlib.repr(self.agent)
-        signal = parse_bit(signal, "signal")
-        given = parse_actions(solution, {} if seen is None else seen, "seen")
-        watched = solution.network.sees(self._number)
-        if unseen := [solution.order[agent] for agent in sorted(given.keys() - watched)]:
+        solved, clue = self._solved, NO_CLUE
+        if signal is not None:
+            clue = self._kind.signal.clue(signal)
+            signal = float(signal) if isinstance(self._kind.signal, Gaussian) else int(signal)
+        given = self._observation({} if seen is None else seen)
+        actions = FrozenDict(zip(self.sees, given.values(), strict=True))
+        likelihoods = solved.inference.likelihoods(given)
+        off_path = not any(likelihoods)
+        if not _compatible(likelihoods, clue):
+            with_signal = f" with signal {signal}" * any(likelihoods)
+            raise InputError(
+                f"the observation {actions!r}{with_signal} is impossible: it has probability 0, so agent "
+                f"{reprlib.repr(self.agent)} has no posterior for it; its rule lists the possible ones"
+            )
+        return Decision(
+            self.agent, actions, signal, clue, likelihoods, off_path, solved.options, self._viewpoint
+        )
+
+    def public_belief(self, seen: Mapping[Hashable, int] | None = None) -> Number:
+        """P(theta = 1) given the actions of everyone the agent sees, before its signal."""
+        return self._solved.options.reported(self.lookup(seen).public_belief)
+
+    def _observation(self, seen: Mapping[Hashable, int]) -> dict[int, int]:
+        """The actions by agent number, in decision order, checked."""
+        network, name = self._solved.network, reprlib.repr(self.agent)
+        given, watched = self._solved.numbered(seen, "seen"), network.sees(self._number)
+        if unseen := [network.labels[agent] for agent in sorted(given.keys() - watched)]:
             raise InputError(
                 f"agent {name} does not see {reprlib.repr(unseen)}; it sees {reprlib.repr(list(self.sees))}"
             )
-        if missing := [solution.order[agent] for agent in watched if agent not in given]:
+        if missing := [network.labels[agent] for agent in watched if agent not in given]:
             raise InputError(
                 f"agent {name} also sees {reprlib.repr(missing)}; give an action for each in seen"
             )
-        actions = FrozenDict(zip(self.sees, map(given.__getitem__, watched), strict=True))
-        likelihoods = solution.inference.likelihoods(given)
-        if decision := self._decide(actions, signal, likelihoods):
-            return decision
-        with_signal = f" with signal {signal}" * any(likelihoods)
-        raise InputError(
-            f"the observation {actions!r}{with_signal} is impossible: it has probability 0, so agent {name} "
-            "has no posterior for it; the agent's rule lists the possible ones"
-        )
+        return {agent: given[agent] for agent in watched}
 
-    def _decide(
-        self, seen: Mapping[Hashable, int], signal: int, likelihoods: tuple[Fraction, Fraction]
-    ) -> Decision | None:
-        """The decision, unless the observation and the signal cannot occur together."""
-        of_signal = self._signal_likelihoods[signal]
-        zero, one = map(printable, likelihoods)
-        if not ((zero and of_signal[0]) or (one and of_signal[1])):
-            return None
-        return Decision(self.agent, seen, signal, (zero, one), of_signal, self._solution.options)
+    @property
+    def _kind(self) -> Kind:
+        return self._solved.setting.kind(self._number)
+
+    @property
+    def _clues(self) -> dict[int | None, Clue]:
+        """The signals that the table lists."""
+        signal = self._kind.signal
+        return {None: NO_CLUE} if isinstance(signal, Gaussian) else dict(enumerate(signal.clues))
 
     @cached_property
-    def _signal_likelihoods(self) -> list[tuple[Fraction, Fraction]]:
-        own = self._solution.setting.signal(self._number)
-        return [(own.likelihood(signal, 0), own.likelihood(signal, 1)) for signal in (0, 1)]
+    def _viewpoint(self) -> Viewpoint:
+        solved = self._solved
+        setting = solved.setting.of_agents([*solved.network.sees(self._number), self._number])
+        return Viewpoint(setting, False, setting.rounded)
 
     @cached_property
-    def _cases(self) -> list[tuple[tuple[int, int], tuple[int, int], Number, Number]]:
-        """For each pair of leans: the halves that it gives, and its joint probability with each state."""
-        setting = self._solution.setting
-        return [
-            (
-                leans,
-                (halves_for_one(leans[0], 0, setting.ties), halves_for_one(leans[1], 1, setting.ties)),
-                (1 - setting.prior) * zero,
-                setting.prior * one,
-            )
-            for leans, (zero, one) in sorted(
-                self._solution.inference.lean_probabilities(self._number).items()
-            )
-        ]
+    def _cases(self) -> list[tuple[Reaction, Number, Number]]:
+        """For each case that can occur: the reaction, and the case's joint probability with each state."""
+        kind = self._kind
+        cases = []
+        for leans, (zero, one) in sorted(self._solved.inference.lean_probabilities(self._number).items()):
+            strategy = tuple(Fraction(halves_for_one(leans[s], s, kind.ties), 2) for s in (0, 1))
+            herds = (1 - strategy[0], strategy[0]) if len(set(strategy)) == 1 else (Fraction(), Fraction())
+            reaction = Reaction(strategy, tuple(Fraction(not lean) for lean in leans), herds, Fraction(1))
+            cases.append((reaction, (1 - kind.prior) * zero, kind.prior * one))
+        return cases
 
     @property
     def herding(self) -> Herding:
         """The probability that the agent ignores its signal, split by whether it is then right."""
-        ignoring = [(halves[0], zero, one) for _, halves, zero, one in self._cases if halves[0] == halves[1]]
-        right = sum(((2 - halves) * zero + halves * one) / 2 for halves, zero, one in ignoring)
-        wrong = sum((halves * zero + (2 - halves) * one) / 2 for halves, zero, one in ignoring)
-        return Herding(self._solution.options.reported(right), self._solution.options.reported(wrong))
+        ignoring = [(reaction.herds, zero, one) for reaction, zero, one in self._cases if any(reaction.herds)]
+        right = sum(herds[0] * zero + herds[1] * one for herds, zero, one in ignoring)
+        wrong = sum(herds[1] * zero + herds[0] * one for herds, zero, one in ignoring)
+        return Herding(self._solved.options.reported(right), self._solved.options.reported(wrong))
+
+    @cached_property
+    def _ties(self) -> list[tuple[Fraction, Clue, Number, Number]]:
+        """For each case and signal with a tie: its chance there, the signal, and the case's probabilities."""
+        return [
+            (chance, clue, zero, one)
+            for reaction, zero, one in self._cases
+            for chance, clue in zip(reaction.ties, self._kind.signal.finite.clues, strict=True)
+            if chance
+        ]
 
     @property
     def tie_probability(self) -> Number:
         """The probability that the tie rule decides the agent's action."""
-        return self._solution.options.reported(
+        return self._solved.options.reported(
             sum(
-                zero * in_zero + one * in_one
-                for leans, _, zero, one in self._cases
-                for lean, (in_zero, in_one) in zip(leans, self._signal_likelihoods, strict=True)
-                if not lean
+                chance * (zero * clue.likelihoods[0] + one * clue.likelihoods[1])
+                for chance, clue, zero, one in self._ties
             )
         )
 
@@ -170,39 +203,54 @@ class Rule(Tabular):
         """Whether the tie rule ever decides, however rarely."""
         # A signal that no state rules out needs no look at the weights, which may have underflowed.
         return any(
-            not lean and (all(chances) or zero * chances[0] + one * chances[1])
-            for leans, _, zero, one in self._cases
-            for lean, chances in zip(leans, self._signal_likelihoods, strict=True)
+            all(clue.likelihoods) or _compatible((zero, one), clue) for _, clue, zero, one in self._ties
         )
 
     def summary(self) -> Report:
-        """The observations grouped by what the agent does with each signal: at most nine rows."""
-        columns = ("action on signal 0", "action on signal 1", "tie on signal", "probability")
-        rows = [
-            (
-                ACTIONS[halves[0]],
-                ACTIONS[halves[1]],
-                " and ".join(str(signal) for signal in (0, 1) if not leans[signal]),
-                self._solution.options.reported(zero + one),
-            )
-            for leans, halves, zero, one in self._cases
-        ]
-        return Report(Table(columns, rows, self._facts()))
+        """The observations grouped by what the agent does with each signal, in a few rows at any size.
+
+        A mixture has chances in place of actions. The signs of a Gaussian signal stand for its values.
+        """
+        kind = self._kind
+        signals = list(map(str, self._clues)) if None not in self._clues else ["below 0", "above 0"]
+        in_chances = isinstance(kind.behaviour, Mixture) and not kind.smooth
+        totals: dict[tuple[Any, ...], Number] = {}
+        for (strategy, ties, _, share), zero, one in self._cases:
+            actions = (action_of(chance) if share == 1 else "either" for chance in strategy)
+            row = (*(strategy if in_chances else actions), " and ".join(compress(signals, ties)))
+            totals[row] = totals.get(row, 0) + (zero + one)
+        columns = [f"{'chance of 1' if in_chances else 'action'} on signal {signal}" for signal in signals]
+        rows = [(*row, self._solved.options.reported(total)) for row, total in totals.items()]
+        return Report(Table((*columns, "tie on signal", "probability"), rows, self._facts()))
 
     def _facts(self) -> dict[str, Any]:
-        return {"agent": self.agent, "sees": list(self.sees)} | self._solution.options.facts()
+        options = self._solved.options
+        own = {"behaviour": self._kind.behaviour} if isinstance(options.model, Mapping) else {}
+        return {"agent": self.agent, "sees": list(self.sees)} | own | options.facts()
+
+    def _columns(self) -> dict[str, Callable[[Decision], Any]]:
+        """What the table tells of each decision, after the actions seen."""
+        kind = self._kind
+        if not isinstance(kind.signal, Gaussian):
+            choice = "action" if isinstance(kind.behaviour, str) else "chance_of_one"
+            return {name: attrgetter(name) for name in ("signal", "probability", "posterior", choice, "tie")}
+        parts = [pure for pure, _ in pure_parts(kind.behaviour)]
+        names = [f"threshold if {pure}" for pure in parts] if parts[1:] else ["threshold"]
+        return {
+            **{name: attrgetter(name) for name in ("probability", "public_belief")},
+            **{name: methodcaller("threshold_under", pure) for name, pure in zip(names, parts, strict=True)},
+            "chance_of_one": attrgetter("chance_of_one"),
+        }
 
     def as_table(self) -> Table:
-        rows = (
-            (*row.seen.values(), row.signal, row.probability, row.posterior, row.action, row.tie)
-            for row in self.rows
-        )
-        columns = [f"seen {label}" for label in self.sees]
-        return Table([*columns, "signal", "probability", "posterior", "action", "tie"], rows, self._facts())
+        columns = self._columns()
+        rows = ((*row.seen.values(), *(read(row) for read in columns.values())) for row in self.rows)
+        return Table([*(f"seen {label}" for label in self.sees), *columns], rows, self._facts())
 
     def as_record(self) -> Mapping[str, Any]:
-        names = ("seen", "signal", "probability", "posterior", "action", "tie")
-        return self._facts() | {"rows": [{name: getattr(row, name) for name in names} for row in self.rows]}
+        columns = {"seen": attrgetter("seen"), **self._columns()}
+        rows = [{name: read(row) for name, read in columns.items()} for row in self.rows]
+        return self._facts() | {"rows": rows}
 
     def _repr_html_(self) -> str:
         try:
@@ -221,18 +269,6 @@ def observation_limit(max_observations: int | None, seen: int) -> int:
     return whole_number("max_observations", max_observations, 1)
 
 
-def parse_bit(value: Any, name: str) -> int:
-    """An action, a signal or a state, checked."""
-    if not isinstance(value, Hashable) or value not in (0, 1):
-        raise InputError(f"{name} = {reprlib.repr(value)} must be 0 or 1")
-    return int(value == 1)
-
-
-def parse_actions(solution: Solution, actions: Mapping[Hashable, int], name: str) -> dict[int, int]:
-    """Actions by agent number, checked."""
-    if not isinstance(actions, Mapping):
-        raise InputError(f"{name} = {reprlib.repr(actions)} must map agents to their actions, as in {{3: 1}}")
-    return {
-        solution.network.number(label): parse_bit(action, f"{name}[{label!r}]")
-        for label, action in actions.items()
-    }
+def _compatible(likelihoods: tuple[Number, Number], clue: Clue) -> bool:
+    """Whether some state allows both an observation and a signal."""
+    return bool((likelihoods[0] and clue.likelihoods[0]) or (likelihoods[1] and clue.likelihoods[1]))

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..model import HALF, Setting
 from ..network import Adjacency, Graph
-from ..results.arranging import arrange
+from ..results.arranging import arrange, unused_edges
 from .result import Solution
 
 
@@ -13,7 +13,7 @@ def solve(
     q: Any,
     *,
     order: Any = None,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     method: str = "auto",
@@ -45,6 +45,16 @@ def solve(
     >>> solve(nx.complete_graph(3), 0.7).quality[2]
     Fraction(98, 125)
     """
-    network, name, seed = arrange(G, Adjacency.of(G), order, rng)
+    adjacency = Adjacency.of(G)
+    network, name, seed = arrange(G, adjacency, order, rng, q)
     setting = Setting.parse(network.labels, q, prior, model, ties)
-    return Solution.of(network, setting, order=name, seed=seed, method=method, exact=exact, memory=memory)
+    return Solution.of(
+        network,
+        setting,
+        order=name,
+        seed=seed,
+        unused_edges=unused_edges(G, adjacency, network),
+        method=method,
+        exact=exact,
+        memory=memory,
+    )
