@@ -6,10 +6,10 @@ Each kernel fills every row of ``orders``. In a directed graph an agent's neighb
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.random import Generator
 
 from ..compiled import Ints, inner, kernel
+from ..words import trailing_zeros
 from .links import Links, Rows
 
 #: An agent's support once it has acted: so low that it never again climbs to two.
