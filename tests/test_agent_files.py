@@ -70,7 +70,7 @@ def test_orders_of_tuples(tmp_path, text):
         ("node,place\n1,1\n2,1\n3,2\n", "line 3 .* number of its own"),
         ("position,node\n1,3\n2,3\n3,2\n", "line 3 repeats 3"),
         ("1,3\n2,3\n3,2\n", "add a header"),
-        ("three\n1\n2\n", "line 1: 'three' is not a node"),
+        ("three\n1\n2\n", r"misses \[3\]"),
         ("1,30\n2,10\n3,20\n", "may be a position"),
         ("Knoten;Rang\n1;30,0\n2;10,0\n3;20,0\n", "may be a position"),
         ("node,when\n1,3rd\n2,1st\n3,2nd\n", "may be a position"),

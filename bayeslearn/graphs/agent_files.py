@@ -2,14 +2,15 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
 from typing import Any
 
 from ..errors import InputError
-from ..model import BEHAVIOURS, Behaviour, parse_behaviour, parse_signal
+from ..model import Behaviour, parse_behaviour, parse_signal
 from ..network import Graph
 from .files import Part, Path, opened
 from .formats.documents import load_json
@@ -20,11 +21,12 @@ OTHERS = "*"
 NODE = "(?:node|agent|vertex|person|student)s?(?:id|name|label)?|names?|label"
 POSITION = "(?:decision)?(?:position|pos|order|rank|turn|step|place|sequence|time)"
 ACCURACY = "(?:signal)?(?:q|accuracy|accuracies|acc)"
+BEHAVIOUR = "behaviou?rs?|model"
 TRAIT = f"age|sex|gender|group|class|grade|(?:in|out)?degree|score|weight|quality|{ACCURACY}[01]?"
-SIGNAL_TEXT = re.compile(r"[\d.,/e+-]+ ?%?|(?:gaussian|signal)? ?[:(].+", re.IGNORECASE)
-BEHAVIOUR_TEXT = re.compile(
-    rf"[\d\s./*]*(?:(?:{'|'.join(BEHAVIOURS)})(?: *\+.*)?|logit *[:(].+)", re.IGNORECASE
-)
+CALL = re.compile(r'("[^"]*")|(?<![^\s,;])signal\([^()"]*\)')  # one cell, whatever it holds
+
+Entries = list[tuple[str, str]]  # where a node is named, and how
+Parser = Callable[[Any, str], Any]
 
 
 def read_order(path: Path, G: Graph, *, encoding: str | None = None, part: Part = None) -> list[Hashable]:
@@ -40,18 +42,15 @@ def read_order(path: Path, G: Graph, *, encoding: str | None = None, part: Part 
             labels = given.get("order") if isinstance(given, dict) else given
             if not isinstance(labels, list):
                 raise InputError('its JSON must be a list of nodes, or have one under "order"')
-            return _each_once([(f"entry {n}", str(label)) for n, label in enumerate(labels, 1)], G, finder)
+            return _each_once([(f"entry {n}", str(label)) for n, label in enumerate(labels, 1)], finder)
         table = _agent_rows(re.sub(r"(?s)\A\s*\[(.*)\]\s*\Z", r"\1", text), finder)
         first = list(filter(None, table.rows[0]))
-        if (
-            len(table.rows) < len(G)
-            and len(first) > 1
-            and (len(table.rows) == 1 or all(map(finder.matches, first)))
-        ):
+        side_by_side = len(first) > 1 and (len(table.rows) == 1 or all(map(finder.matches, first)))
+        if side_by_side and len(table.rows) < len(G):
             rows = zip(table.lines, table.rows, strict=True)
-            return _each_once([(f"line {n}", cell) for n, row in rows for cell in row if cell], G, finder)
+            return _each_once([(f"line {n}", cell) for n, row in rows for cell in row if cell], finder)
         column = _node_column(table, finder)
-        return _by_position(table, column, _each_once(_cells(table, column), G, finder))
+        return _by_position(table, column, _each_once(_cells(table, column), finder))
 
 
 def read_accuracies(
@@ -63,7 +62,9 @@ def read_accuracies(
     columns ``q0`` and ``q1`` for the two states. It may also be a JSON object keyed by node. A row ``*``
     stands for the nodes that have no value of their own.
     """
-    return _read_values(path, G, encoding, part, "q", SIGNAL_TEXT, _signal_columns, _signal)
+    finder = NodeFinder(G)
+    with opened(path, encoding, part) as document:
+        return _values(document.whole(), finder, "q", _signal)
 
 
 def read_behaviours(
@@ -73,120 +74,104 @@ def read_behaviours(
 
     The file is as for ``read_accuracies``, with a column ``behaviour`` or ``model`` (naive, logit:4, ...).
     """
-    return _read_values(path, G, encoding, part, "model", BEHAVIOUR_TEXT, _behaviour_columns, parse_behaviour)
-
-
-def _read_values(
-    path: Path,
-    G: Graph,
-    encoding: str | None,
-    part: Part,
-    name: str,
-    looks: re.Pattern[str],
-    columns: Callable[[Table, list[int]], list[int]],
-    parse: Callable[[Any, str], Any],
-) -> dict[Hashable, Any]:
     finder = NodeFinder(G)
     with opened(path, encoding, part) as document:
-        if re.match(r'\s*\{\s*"', document.whole()):
-            entries = load_json(document.text, object_pairs_hook=list)
-            cells, values = (
-                [(f"entry {n}", label) for n, (label, _) in enumerate(entries, 1)],
-                [value for _, value in entries],
-            )
-        else:
-            table = _agent_rows(document.text, finder, looks)
-            column, width = _node_column(table, finder), len(table.headings) or table.width
-            alike = [
-                at
-                for at in range(width)
-                if at != column and looks.fullmatch(next(filter(None, table.column(at)), ""))
-            ]
-            rows = zip(*map(table.column, columns(table, alike)), strict=True)
-            cells, values = _cells(table, column), [row if row[1:] and any(row) else row[0] for row in rows]
-            for row in (row for row, cells in enumerate(table.rows) if any(cells[width:])):
-                raise InputError(
-                    f"{table.quote(row)} has more cells than the other lines; put quotes around a value that "
-                    f"holds {table.separator!r}"
-                )
-        given = dict(zip(_each_once(cells, G, finder, OTHERS), zip(cells, values, strict=True), strict=True))
-        default = OTHERS in given and OTHERS not in G
-        parsed = {
-            node: parse(value, f"{where}: {name}")
-            for node, ((where, _), value) in given.items()
-            if value != "" or node == OTHERS or not default
-        }
-        return {node: parsed[node if node in parsed else OTHERS] for node in G}
+        return _values(document.whole(), finder, "model", parse_behaviour)
 
 
-def _agent_rows(text: str, finder: NodeFinder, looks: re.Pattern[str] | None = None) -> Table:
+def _values(text: str, finder: NodeFinder, name: str, parse: Parser) -> dict[Hashable, Any]:
+    """Each node's ``q`` or ``model``, which is the name that the column should have."""
+
+    def is_value(cell: str) -> bool:
+        with suppress(InputError):
+            return bool(parse(cell, name))
+        return False
+
+    if re.match(r'\s*\{\s*"', text):
+        pairs = load_json(text, object_pairs_hook=list)
+        entries, values = [(f"entry {n}", pair[0]) for n, pair in enumerate(pairs, 1)], [v for _, v in pairs]
+    else:
+        table = _agent_rows(text, finder, is_value)
+        column, width = _node_column(table, finder), len(table.headings) or table.width
+        table.refuse(width, {*table.column(width)} - {""}, "has too many cells; put quotes around its value")
+        others = [at for at in range(width) if at != column]
+        likely = [at for at in others if len(others) == 1 or any(map(is_value, table.column(at)[:PREAMBLE]))]
+        rows = zip(*map(table.column, _value_columns(table, name, likely)), strict=True)
+        entries, values = _cells(table, column), [row if row[1:] and any(row) else row[0] for row in rows]
+    nodes, parsed = _each_once(entries, finder, OTHERS), {}
+    defaulted = OTHERS in nodes and OTHERS not in finder.nodes
+    for node, (where, _), value in zip(nodes, entries, values, strict=True):
+        if value != "" or node == OTHERS or not defaulted:
+            parsed[node] = parse(value, f"{where}: {name}")
+    return {node: parsed[node if node in parsed else OTHERS] for node in finder.nodes}
+
+
+def _value_columns(table: Table, name: str, likely: list[int]) -> list[int]:
+    zero, one = (table.places(f"{ACCURACY}(?:in|if)?(?:state|theta)?{state}") for state in "01")
+    if name == "q" and zero and one:
+        return [zero[0], one[0]]
+    headed = table.places(ACCURACY) or table.places("signals?")
+    places = (headed if name == "q" else table.places(BEHAVIOUR)) or likely
+    # Any line above a pair of columns might name the states the other way round.
+    if len(places) == 1 or (name == "q" and len(places) == 2 and table.lines[0] == 1):
+        return places
+    header = "node,q or node,q0,q1" if name == "q" else "node,behaviour"
+    raise InputError(f"{table.quote(0)} has no one column for {name}; use the header {header}")
+
+
+def _agent_rows(text: str, finder: NodeFinder, is_value: Callable[[str], bool] | None = None) -> Table:
     """The rows from the first that names a node or holds data, under the headings above it."""
     table = _split(text, finder)
     if not table.rows:
         raise InputError("it is empty; list every node, one a line")
 
     def holds_data(row: list[str]) -> bool:
-        filled = list(filter(None, row))
-        if row == ["", "0"] or (
-            table.separator == " " and len(row) != table.width and not finder.matches(row[0])
-        ):
+        filled, prose = list(filter(None, row)), table.separator == " " and len(row) != table.width
+        if row == ["", "0"] or (prose and not finder.matches(row[0])):
             return False  # pandas' header for a Series without a name, or a title
         headed = replace(table, headings=row).places(f"{NODE}|id")
-        valued = looks and not headed and len(row) == table.width and any(map(looks.fullmatch, row[1:]))
+        valued = is_value is not None and not headed and any(map(is_value, row[1:]))
         return (
-            bool(valued)
-            or OTHERS in row
-            or any(map(finder.matches, filled))
-            or None not in map(number_in, filled)
+            valued or OTHERS in row or any(map(finder.matches, filled)) or None not in map(number_in, filled)
         )
 
     first = next((at for at, row in enumerate(table.rows[:PREAMBLE]) if holds_data(row)), 0)
     body = table.below(first - 1) if first else table
-    if any(map(TOTAL.fullmatch, body.rows[-1])) and not any(
-        map(finder.matches, filter(TOTAL.fullmatch, body.rows[-1]))
+    if len(body.rows) > 1 and any(
+        TOTAL.fullmatch(cell) and not finder.matches(cell) for cell in body.rows[-1]
     ):
-        body = body.where([True] * max(len(body.rows) - 1, 1))
-    if len(body.headings) != body.width and not (len(body.headings) > body.width and table.separator != " "):
-        return replace(body, headings=())  # a title
-    if len(body.rows) == len(finder) - 1 and first and not looks and not body.places(f"{NODE}|id"):
-        return table.after(first - 1)  # what passed for a header is the missing node, misspelt
-    return replace(body, headings=["", ""]) if body.headings == ["", "0"] else body
+        body = body.where([True] * (len(body.rows) - 1))
+    fits = len(body.headings) == body.width or (len(body.headings) > body.width and table.separator != " ")
+    return replace(
+        body, headings=() if not fits else ["", ""] if body.headings == ["", "0"] else body.headings
+    )
 
 
 def _split(text: str, finder: NodeFinder) -> Table:
     """Rows of cells. A name stays whole, though it holds a separator or starts like a comment."""
     lines = text.split("\n")
     whole = {at for at, line in enumerate(lines) if len(finder.matches(line)) == 1}
-    used = [
-        at
-        for at, line in enumerate(lines)
-        if at in whole or (line.strip(",; \t") and not COMMENT.match(line))
-    ]
-    if 2 * len(whole) > len(used) or len(whole) >= len(finder):
+    filled = {at for at, line in enumerate(lines) if line.strip(",; \t") and not COMMENT.match(line)}
+    used = sorted(whole | filled)
+    if 2 * len(whole) > len(used) or len(whole) >= len(finder.nodes):
         return Table([[lines[at].strip()] for at in used], [at + 1 for at in used], "\n")
 
     def quoted(line: str) -> str:
         ends = [] if '"' in line else [mark.start() for mark in re.finditer(r"(?<=\S)[\s,;]", line[:200])]
         end = next((end for end in reversed(ends) if finder.matches(line[:end])), 0)
         line = f'"{line[:end]}"{line[end:]}' if re.search(r"[ ,;#%]", line[:end].strip()) else line
-        return re.sub(
-            r'("[^"]*")|(?<![^\s,;])signal\([^()"]*\)', lambda found: found[1] or f'"{found[0]}"', line
-        )
+        return CALL.sub(lambda found: found[1] or f'"{found[0]}"', line)
 
     return Table.parse("\n".join(map(quoted, lines)))
 
 
 def _node_column(table: Table, finder: NodeFinder) -> int:
     """The column that names nodes. Positions can look like nodes too; then the header decides."""
-    columns = list(map(table.column, range(table.width)))
-    found = [
-        len({*chain(*map(finder.matches, cells))}) + len(finder) * (OTHERS in cells) for cells in columns
-    ]
+    columns = map(table.column, range(table.width))
+    found = [len({*chain(*map(finder.matches, of))}) + len(finder.nodes) * (OTHERS in of) for of in columns]
     # A slip among the nodes must not hand the choice to a column of positions.
     best = [place for place, count in enumerate(found) if 2 * count > max(found)]
-    named = [at for at in table.places(NODE) if at in best or not best] or [
-        at for at in table.places("id") if at in best
-    ]
+    named = [at for at in table.places(NODE) if at in best or not best] or [*{*table.places("id")} & {*best}]
     # A column without a name may be the rows' numbers or their nodes, so it does not lose to positions.
     headed = [place for place in best if place not in table.places(f"|{POSITION}|{TRAIT}")]
     best = named or headed or [place for place in best if found[place] == max(found)] or [0]
@@ -198,13 +183,11 @@ def _node_column(table: Table, finder: NodeFinder) -> int:
     return best[0]
 
 
-def _cells(table: Table, column: int) -> list[tuple[str, str]]:
+def _cells(table: Table, column: int) -> Entries:
     return [(f"line {line}", cell) for line, cell in zip(table.lines, table.column(column), strict=True)]
 
 
-def _each_once(
-    cells: Sequence[tuple[str, str]], G: Graph, finder: NodeFinder, others: str | None = None
-) -> list[Hashable]:
+def _each_once(cells: Entries, finder: NodeFinder, others: str | None = None) -> list[Hashable]:
     """The nodes that (place, text) pairs name, once each. They must be all, unless one is ``others``."""
     places: dict[Hashable, str] = {}
     for where, text in cells:
@@ -215,19 +198,17 @@ def _each_once(
         if node in places:
             raise InputError(f"{where} repeats {node!r} from {places[node]}; name each node once")
         places[node] = where
-    if (missing := [node for node in G if node not in places]) and (others not in places or others in G):
-        raise InputError(
-            f"it misses {reprlib.repr(missing)}; name each node "
-            f"once{f', or add a row {others} for the rest' * bool(others)}"
-        )
+    missing = [node for node in finder.nodes if node not in places]
+    if missing and (others not in places or others in finder.nodes):
+        rest = f", or add a row {others} for the rest" if others else ""
+        raise InputError(f"it misses {reprlib.repr(missing)}; name each node once{rest}")
     return list(places)
 
 
 def _by_position(table: Table, column: int, nodes: list[Hashable]) -> list[Hashable]:
     named = table.places("position") or [place for place in table.places(POSITION) if place != column]
     if len(named) > 1:
-        names = " and ".join(repr(table.headings[place]) for place in named)
-        raise InputError(f"the columns {names} could each give the order; head the right one 'position'")
+        raise InputError(f"the columns {table.name(named)} could each give the order; head one 'position'")
     if not named:
         for place in sorted(set(range(table.width)) - {column, *table.places(TRAIT)}):
             if _may_reorder(table.column(place)):
@@ -239,9 +220,7 @@ def _by_position(table: Table, column: int, nodes: list[Hashable]) -> list[Hasha
     placed: dict[float, Hashable] = {}
     for row, (cell, node) in enumerate(zip(table.column(named[0]), nodes, strict=True)):
         if (position := number_in(cell)) is None or position in placed:
-            raise InputError(
-                f"{table.quote(row)} needs a number of its own under {table.headings[named[0]]!r}"
-            )
+            raise InputError(f"{table.quote(row)} needs a number of its own under {table.name(named)}")
         placed[position] = node
     return [placed[position] for position in sorted(placed)]
 

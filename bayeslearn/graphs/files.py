@@ -15,7 +15,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from posixpath import basename
 from typing import IO
 
 from ..errors import InputError, TooLargeError
@@ -25,6 +25,7 @@ Path = str | os.PathLike[str]
 Part = str | int | None
 
 COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
+WORKBOOK = "xl/workbook.xml"
 NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|readme|licen[cs]e|meta\.)")
 INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f]")  # left by joining files, or by pasting from a page
 
@@ -41,11 +42,9 @@ class Document:
 
     def choose(self, kind: str, names: Sequence[str], usual: Sequence[str]) -> int:
         """The place of the name that ``part`` gives, or of the only usual one. A / leads further in."""
-        keys = [{name, PurePosixPath(name).name, str(at + 1)} for at, name in enumerate(names)]
         given = f"{self.part}/".casefold()
-        found = [
-            (at, key) for at, own in enumerate(keys) for key in own if given.startswith(f"{key}/".casefold())
-        ]
+        keys = [(at, key) for at, name in enumerate(names) for key in {name, basename(name), str(at + 1)}]
+        found = [(at, key) for at, key in keys if given.startswith(f"{key}/".casefold())]
         found = [(at, key) for at, key in found if key == names[at]] or found
         if self.part is not None and len(found) == 1:
             place, self.part = found[0][0], str(self.part)[len(found[0][1]) + 1 :] or None
@@ -53,9 +52,7 @@ class Document:
             place = names.index(usual[0])
         else:
             listed = ", ".join(map(repr, names[:20])) or "none"
-            raise InputError(
-                f"its {kind}s are {listed}; choose one by name or number with --part (in Python, part=)"
-            )
+            raise InputError(f"its {kind}s are {listed}; choose one with --part (in Python, part=)")
         self.remarks += [f"read the {kind} {names[place]!r}, one of {len(names)}"] * (len(names) > 1)
         return place
 
@@ -96,9 +93,7 @@ def _decode(data: bytes, encoding: str | None, document: Document) -> str:
         try:
             text = data.decode(encoding or "ascii")
         except (UnicodeError, LookupError, TypeError) as error:
-            raise InputError(
-                f"it cannot be read with the encoding {encoding!r} ({error}); name another"
-            ) from None
+            raise InputError(f"the encoding {encoding!r} does not fit ({error}); name another") from None
     else:
         # A statistical detector takes a few accented names for Baltic or Chinese, so the order is fixed.
         usual = ["utf-8", EncodingDetector.find_declared_encoding(data) or "utf-8", "cp1252"]
@@ -124,9 +119,7 @@ def _unpacking() -> Iterator[None]:
     except Exception as error:  # each library has errors of its own for damaged data
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"cannot be read ({error.strerror}); check the path") from None
-        raise InputError(
-            f"the archive or workbook is damaged or cut short ({error}); fetch it again"
-        ) from None
+        raise InputError(f"the archive or workbook is damaged or cut short ({error})") from None
 
 
 def _unpack(path: Path, document: Document) -> bytes | str:
@@ -134,15 +127,12 @@ def _unpack(path: Path, document: Document) -> bytes | str:
         data = _read(file)
     if data[257:262] == b"ustar":
         with tarfile.open(fileobj=io.BytesIO(data)) as bundle:
-            data = _read(
-                bundle.extractfile(_member([m.name for m in bundle if m.isfile()], document)) or io.BytesIO()
-            )
-    elif data.startswith(b"PK\x03\x04") and not _is_workbook(data):
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        data = _read(
-            archive.open(_member([m.filename for m in archive.filelist if not m.is_dir()], document))
-        )
-    return _sheet(data, document) if _is_workbook(data) else data
+            name = _member([member.name for member in bundle if member.isfile()], document)
+            data = _read(bundle.extractfile(name) or io.BytesIO())
+    elif (names := _zipped(data)) and WORKBOOK not in names:
+        with zipfile.ZipFile(io.BytesIO(data)).open(_member(names, document)) as member:
+            data = _read(member)
+    return _sheet(data, document) if WORKBOOK in _zipped(data) else data
 
 
 def _read(file: IO[bytes]) -> bytes:
@@ -162,10 +152,9 @@ def _member(names: list[str], document: Document) -> str:
     return document.name
 
 
-def _is_workbook(data: bytes) -> bool:
-    return (
-        data.startswith(b"PK\x03\x04") and "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
-    )
+def _zipped(data: bytes) -> list[str]:
+    members = zipfile.ZipFile(io.BytesIO(data)).filelist if data.startswith(b"PK\x03\x04") else []
+    return [member.filename for member in members if not member.is_dir()]
 
 
 def _sheet(data: bytes, document: Document) -> str:
@@ -180,18 +169,20 @@ def _sheet(data: bytes, document: Document) -> str:
     usual = [name for name in used if name.casefold() == "edges"] or used or [sheets[0].title]
     rows, widest = [], 0
     for row in sheets[document.choose("sheet", [sheet.title for sheet in sheets], usual)].values:
-        rows.append(
-            [
-                f"{cell:.15g}"
-                if isinstance(cell, float)
-                else ""
-                if cell is None
-                else str(cell).replace("\n", " ")
-                for cell in row
-            ]
-        )
+        rows.append(list(map(_shown, row)))
         widest = max(widest, len(row))
-        limits.check_bytes(3 * len(rows) * (widest + 1))
+        limits.check_bytes(8 * len(rows) * (widest + 1))
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(row + [""] * (widest - len(row)) for row in rows)
     return re.sub(r'(?m)^"([#%] )', r"\1", text.getvalue())  # comments stay comments
+
+
+def _shown(cell: object) -> str:
+    """A cell on one line, and with the 15 digits that a spreadsheet shows."""
+    return (
+        f"{cell:.15g}"
+        if isinstance(cell, float)
+        else ""
+        if cell is None
+        else " ".join(str(cell).splitlines())
+    )

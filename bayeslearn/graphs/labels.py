@@ -18,6 +18,11 @@ BLANK = re.compile(r"#?N/?A|n/a|NaN|nan|NULL|None|#[A-Z/0]+[!?]|[-?]+")
 LIST_MARK = re.compile(r" ?[,;] ?")
 
 
+def is_numbered(cells: Iterable[str]) -> bool:
+    """Whether all the cells that are not empty are whole numbers."""
+    return all(map(WHOLE_NUMBER.fullmatch, filter(None, cells)))
+
+
 def _natural_key(text: str) -> tuple[list[str | int], str]:
     """Sorts "a2" before "a10"."""
     parts = DIGITS.split(text)
@@ -34,6 +39,8 @@ def sorted_labels(texts: set[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
                 f"the label {rounded} is a rounded number, which may stand for several nodes; "
                 "export the labels as text, with all their digits"
             )
+        if broken := min((text for text in texts if "\n" in text), default=None):
+            raise InputError(f"the label {reprlib.repr(broken)} runs over several lines; check its quotes")
         numbered = all(map(DIGITS.search, texts))
         names = sorted(texts, key=_natural_key) if numbered else sorted(texts)
         return names, {name: place for place, name in enumerate(names)}
@@ -78,12 +85,10 @@ class NodeFinder:
     def __init__(self, G: Graph) -> None:
         self._exact: dict[str, list[Hashable]] = defaultdict(list)
         self._loose: dict[str, list[Hashable]] = defaultdict(list)
-        for node in Adjacency.of(G).labels:
+        self.nodes = Adjacency.of(G).labels
+        for node in self.nodes:
             self._exact[str(node)].append(node)
             self._loose[_loosely(str(node))].append(node)
-
-    def __len__(self) -> int:
-        return len(self._exact)
 
     def matches(self, text: str) -> list[Hashable]:
         """Every node that the text could mean."""

@@ -67,7 +67,7 @@ class Listing:
         self.sources, self.targets = list(map(new, self.sources)), list(map(new, self.targets))
 
 
-def unclear(line: str, readings: Mapping[str, str]) -> InputError:
+def unclear(line: str, **readings: str) -> InputError:
     """The error for a line that could be read in several ways, each keyed by the form that chooses it."""
     choices = " or ".join(f"{form}:FILE for {meaning}" for form, meaning in readings.items())
     forms = " or ".join(f"form={form!r}" for form in readings)

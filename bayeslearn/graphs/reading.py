@@ -38,9 +38,8 @@ OPENINGS = {
     "gml": r"(?:.*\n){0,10}?(?:.*\s)?graph\s*\[",
 }
 SUFFIXES = {"g6": "graph6", "s6": "graph6", "adjlist": "adjlist", "gml": "gml", "json": "json"}
-LGL = re.compile(
-    r"(?:# \S+\n(?:[^#\s,;]+\n)+){2}|(?:# \d+\n(?:\d+ [\d.]+\n)+){2}"
-)  # a node, then its neighbours
+# A node as a comment, and then its neighbours.
+LGL = re.compile(r"(?:# \S+\n(?:[^#\s,;]+\n)+){2}|(?:# \S+\n(?:\S+ \d*\.\d+\n)+){2}")
 UNSUPPORTED = {
     "Graphviz DOT": r"(?:strict\s+)?(?:di)?graph\b[^\n,;]*\s*\{\s*(?![\s'}])",
     "UCINET DL": r"dl\b[\s,]*(?:n[rcm]?\s*=|format\b|n\s+\d)",
@@ -126,15 +125,11 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _parse(document: Document, form: str | None, columns: Choice) -> Listing:
-    if columns and (form == "matrix" or form not in (None, *TABLES)):
-        raise InputError(
-            f"it is read as {form}, which has no columns to choose; drop --columns (in Python, columns=)"
-        )
-    if form == "pajek":
-        return parse_pajek(document)
-    return (
-        PARSERS[form](document.whole()) if form in PARSERS else parse_table(document.whole(), form, columns)
-    )
+    if form in (None, *TABLES) and not (columns and form == "matrix"):
+        return parse_table(document.whole(), form, columns)
+    if columns:
+        raise InputError(f"it is read as {form}, which has no columns to choose; drop that option")
+    return parse_pajek(document) if form == "pajek" else PARSERS[str(form)](document.whole())
 
 
 def _recognise(document: Document) -> str | None:

@@ -6,7 +6,7 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -19,9 +19,8 @@ from .limits import check_lines
 PREAMBLE = 30  # rows among which titles and a header are sought
 SAMPLE = 200
 COMMENT = re.compile(r"^[^\S\n]*((?:[#%]|// |```|sep=.$).*)", re.MULTILINE)
-TUPLE = re.compile(
-    r"""("[^"]*")|(?<![^\s,;|])\((?:-?[\d./]+|'\w*')(?:, ?(?:-?[\d./]+|'\w*'))+\)(?![^\s,;|])"""
-)
+ITEM = r"(?:-?[\d./]+|'\w*')"
+TUPLE = re.compile(rf'("[^"]*")|(?<![^\s,;|])\({ITEM}(?:, ?{ITEM})+\)(?![^\s,;|])')
 EXPONENT = re.compile(r"(?<![^\s,;])[0-9](?:\.([0-9]{1,30}))?([eE])\+([01][0-9])(?![^\s,;])")
 SEPARATORS = {"\t": r"[^,;]\t", ";": ";", ",": r"^(?!\d+\s+\d+\s).*,", "|": r"\|"}  # "1 2 0,5" has spaces
 TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum):?", re.IGNORECASE)
@@ -61,18 +60,16 @@ class Table:
         rows, numbers = _split(lines, separator, '"' in text)
         filled = list(map(any, rows))
         rows, numbers = list(compress(rows, filled)), list(compress(numbers, filled))
-        widest = max(map(len, rows), default=0)
-        used = [at for at in range(widest) if any(at < len(row) and row[at] for row in rows)] or [0]
-        if used[-1] - used[0] + 1 < widest:  # a spreadsheet's empty columns on either side
-            rows = [row[used[0] : used[-1] + 1] for row in rows]
+        places = range(max(map(len, rows), default=0))
+        left, right = (_first_used(rows, side) for side in (places, places[::-1]))
+        if right - left + 1 < len(places):  # a spreadsheet's empty columns on either side
+            rows = [row[left : right + 1] for row in rows]
         quoted = bool(rows) and lines[numbers[-1] - 1].startswith('"')
-        return Table(rows, numbers, separator, comments, (), used[0], quoted)
+        return Table(rows, numbers, separator, comments, (), left, quoted)
 
     def split(self, line: str) -> list[str]:
         """The cells of one more line, without the empty ones past the table's width."""
-        cells = _split([line if line.count('"') % 2 == 0 else line.replace('"', "")], self.separator, True)[
-            0
-        ][0]
+        [cells], _ = _split([line.replace('"', "") if line.count('"') % 2 else line], self.separator, True)
         return cells[: self.width] + list(filter(None, cells[self.width :]))
 
     def after(self, count: int) -> "Table":
@@ -91,25 +88,27 @@ class Table:
         unheaded = body.quotes_first_cell and len(headings) == body.width - 1 and body.is_key(0)
         return replace(body, headings=[""] * unheaded + headings)
 
-    def without_total(self) -> "Table":
-        """The table without a last row that is called a total, or that holds the sums of its columns."""
-        last = self.rows[-1] if len(self.rows) > 1 else [""]
-        word = next(filter(None, last), "")
-        sums = {at: number_in(cell) for at, cell in enumerate(last) if at and cell and cell != word}
-        adds_up = (
-            number_in(word) is None
-            and len(last) > 2
-            and bool(sums)
-            and all(v is not None for v in sums.values())
-        )
-        if adds_up:
-            amounts = {at: list(filter(None, map(number_in, self.column(at)[:-1]))) for at in sums}
-            adds_up = max(map(len, amounts.values())) > 1 and all(
-                math.isclose(sum(amounts[at]), sums[at] or 0) for at in sums
+    def with_rows(self, rows: dict[int, list[str]]) -> "Table":
+        """The table with rows in place of the comments on these lines."""
+        if not rows:
+            return self
+        comments = {line: text for line, text in self.comments.items() if line not in rows}
+        merged = dict(sorted([*zip(self.lines, self.rows, strict=True), *rows.items()]))
+        return replace(self, rows=list(merged.values()), lines=list(merged), comments=comments)
+
+    def ends_with_total(self) -> bool:
+        """Whether the last row is called a total, or is a new word and then the sums of its columns."""
+        last = {at: cell for row in self.rows[1:][-1:] for at, cell in enumerate(row) if cell}
+        sums = {at: value for at, cell in last.items() if at and (value := number_in(cell)) is not None}
+        word = "".join(cell for at, cell in last.items() if at not in sums)
+        total = bool(TOTAL.fullmatch(word))
+        if not total and len(last) - 1 <= len(sums) > 0 and number_in(word) is None and self.width > 2:
+            terms = {at: [*filter(None, map(number_in, self.column(at)[:-1]))] for at in sums}
+            total = (
+                all(math.isclose(sum(terms[at]), sums[at]) for at in sums)
+                and max(map(len, terms.values())) > 1
             )
-        if (adds_up or TOTAL.fullmatch(word)) and not any(word in row[:2] for row in self.rows[:-1]):
-            return replace(self, rows=self.rows[:-1], lines=self.lines[:-1])
-        return self
+        return total and not (word and any(word in row[:2] for row in self.rows[:-1]))
 
     def column(self, place: int) -> list[str]:
         """One cell of each row; empty where the row is too short."""
@@ -128,23 +127,38 @@ class Table:
         """The commonest number of cells in a row; that of the later rows on a draw."""
         return Counter(map(len, reversed(self.rows))).most_common(1)[0][0] if self.rows else 0
 
+    @cached_property
+    def widest(self) -> int:
+        """The largest number of cells in a row."""
+        return max(map(len, self.rows), default=0)
+
+    def find(self, columns: Sequence[str | int]) -> list[int]:
+        """The places of columns that the user chose, by heading or by position from 1."""
+        places: list[int] = []
+        names = [(at + self.margin + 1, *self.headings[at : at + 1]) for at in range(self.widest)]
+        for column in columns:
+            found = [at for at, own in enumerate(names) if column in own] or self.places(plain(str(column)))
+            if len(found) != 1 or found[0] in places:
+                raise InputError(
+                    f"{column!r} must be one more column's heading or position in\n{self.show()}"
+                )
+            places += found
+        return places
+
     def count_titles(self) -> int:
         """How many rows at the top have another shape than the table, in words that it does not use."""
         for at, row in enumerate(self.rows[: min(PREAMBLE, len(self.rows) - 1)]):
-            filled, widest = list(filter(None, row)), max(map(len, self.rows[at + 1 : at + SAMPLE]))
-            short = len(filled if self.gap_after(at) and row[0] else row) < self.width - 1
-            long = len(row) > widest and (self.separator == " " or self.gap_after(at))
-            if (
-                not (len(filled) == 1 or short or long)
-                or number_in(filled[0]) is not None
-                or self.recur(filled, at)
-            ):
+            filled, gap = list(filter(None, row)), self.gap_after(at)
+            short = len(filled) == 1 or len(filled if gap and row[0] else row) < self.width - 1
+            widest = max(map(len, self.rows[at + 1 : at + SAMPLE]))
+            long = len(row) > widest and (gap or self.separator == " ")
+            if not (short or long) or number_in(filled[0]) is not None or self.recurs(at):
                 return at
-        return min(PREAMBLE, max(len(self.rows) - 1, 0))
+        return min(PREAMBLE, len(self.rows) - 1)
 
-    def recur(self, cells: Iterable[str], row: int) -> bool:
-        """Whether any of these cells that is a word is found again below a row."""
-        words = {cell for cell in cells if cell and number_in(cell) is None}
+    def recurs(self, row: int) -> bool:
+        """Whether any word of a row is found again below it."""
+        words = {cell for cell in self.rows[row] if cell and number_in(cell) is None}
         return bool(words) and not words.isdisjoint(chain.from_iterable(self.rows[row + 1 :]))
 
     def gap_after(self, row: int) -> bool:
@@ -155,6 +169,22 @@ class Table:
         """A row's line number and its text, for a message."""
         return quote_line(self.lines[row], self.separator.join(self.rows[row]).strip(self.separator))
 
+    def refuse(self, place: int, cells: set[str], why: str) -> None:
+        """Raise an error for the first row that has one of these cells in a column."""
+        if cells and not cells.isdisjoint(column := self.column(place)):
+            row = [cell in cells for cell in column].index(True)
+            raise InputError(f"{self.quote(row)} {why.replace('{cell}', reprlib.repr(column[row]))}")
+
+    def name(self, places: Sequence[int]) -> str:
+        """Some columns' headings or positions, for a message."""
+        names = ["".join(self.headings[at : at + 1]) or at + self.margin + 1 for at in places]
+        return " and ".join(map(repr, names))
+
+    def show(self) -> str:
+        """The first rows, for a message."""
+        rows = filter(None, [self.headings, *self.rows[:3]])
+        return "\n".join("  " + " | ".join(repr(cell[:30])[1:-1] for cell in row[:12]) for row in rows)
+
 
 def read_table(
     path: Path, headings: Sequence[str], *, encoding: str | None = None, part: Part = None
@@ -162,9 +192,8 @@ def read_table(
     """The rows of a file or a sheet below the first row that has all these ``plain`` headings."""
     with opened(path, encoding, part) as document:
         table = Table.parse(document.whole())
-        missing = [
-            [name for name in headings if name not in map(plain, row)] for row in table.rows[:PREAMBLE]
-        ]
+        tops = [set(map(plain, row)) for row in table.rows[:PREAMBLE]]
+        missing = [[name for name in headings if name not in top] for top in tops]
         if lacking := min(missing, key=len, default=headings):
             raise InputError(f"it has no column {lacking[0]!r}; it needs the headings {', '.join(headings)}")
         return table.below(missing.index([]))
@@ -204,11 +233,14 @@ def _in_full(number: re.Match[str]) -> str:
     return number[0] if rounded else f"{Decimal(number[0]).normalize():f}"
 
 
+def _first_used(rows: list[list[str]], places: range) -> int:
+    return next((at for at in places if any(at < len(row) and row[at] for row in rows)), 0)
+
+
 def _choose_separator(lines: list[str]) -> str:
     """The mark found on most lines, if that is at least half of those that have several parts."""
-    sample = [
-        re.sub(r'"[^"]*"', "x", line[:10_000]).strip(" ") for line in lines[:: len(lines) // SAMPLE + 1]
-    ]
+    spread = lines[:: len(lines) // SAMPLE + 1]
+    sample = [re.sub(r'"[^"]*"', "x", line[:10_000]).strip(" ") for line in spread]
     counts = {mark: sum(bool(re.search(seen, line)) for line in sample) for mark, seen in SEPARATORS.items()}
     best = max(counts, key=counts.__getitem__)
     several = sum(bool(re.search(r"[\s,;|]", line)) for line in sample)
@@ -218,13 +250,8 @@ def _choose_separator(lines: list[str]) -> str:
 
 def _split(lines: list[str], separator: str, quotes: bool) -> tuple[list[list[str]], Sequence[int]]:
     """Rows, and the line on which each starts."""
-    if not quotes:
-        cells = (
-            map(str.split, lines)
-            if separator == " "
-            else ([*map(str.strip, line.split(separator))] for line in lines)
-        )
-        return list(cells), range(1, len(lines) + 1)
+    if not quotes and separator == " ":
+        return list(map(str.split, lines)), range(1, len(lines) + 1)
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     # The added empty line comes back as an empty row, unless a quote is still open.

@@ -3,114 +3,73 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations
 from operator import eq
 
 from ...errors import InputError
-from ..labels import DIGITS, WHOLE_NUMBER
+from ..labels import DIGITS, is_numbered
 from ..listing import unclear
 from ..table import PREAMBLE, SAMPLE, Table, number_in, plain
 
 Choice = Sequence[str | int]
 
 NODE = "(?:node|vertex|user|id|name|label|person|agent|actor|character|author|student|member)"
-#: Headings of the two ends, the surest first.
-ENDS = [
-    (f"source{NODE}*", f"(?:target|destination){NODE}*"),
-    (
-        f"(?:from|src|sender|ego|origin|respondent|nominator){NODE}*",
-        f"(?:to|tgt|dst|dest|target|destination|receiver|recipient|alter|nominee){NODE}*",
-    ),
-    (f"{NODE}+[1a]|v1|[ui]", f"{NODE}+[2b]|v2|[vj]"),
+TARGET = "target|destination|to|tgt|dst|dest|receiver|recipient|alter|nominee"
+ENDS = [  # headings of the two ends, the surest first
+    ("source", "target|destination"),
+    ("from|src|sender|ego|origin|respondent|nominator", TARGET),
+    (f"{NODE}+[1a]|[ui]", f"{NODE}+[2b]|[vj]"),
 ]
-ROLE = f"(?:{NODE}|friend|neighbou?r|contact|follow(?:er|ee|ed)|parent|child|head|tail)s?[1-9]?|[abxy]"
+ROLE = f"(?:{NODE}|source|friend|neighbou?r|contact|follow(?:er|ee|ed)|parent|child|head|tail)s?|[abxy]|v[12]"
 WEIGHT = "(?:edge|tie|link)?weights?|w|value|strength|count|tie|link|linked|connected"
-ROW_NUMBER = "|index|row|no|unnamed0|edgeid"
-ABOUT_EDGE = "type|kind|key|date|time|timestamp|year|wave|reciprocated"
+NO_NODES = "index|row|no|unnamed0|edgeid|type|kind|key|date|time|timestamp|year|wave|reciprocated"
+FEW = {"", "0", "1", "2"}  # numbers that weights and flags have, too few to be a network's labels
 COMPARED = 12  # columns among which a pair that shares its labels is sought
 
 
-def below_header(table: Table, form: str | None, columns: Choice) -> tuple[Table, int]:
-    """The rows of data with their headings, and how many rows stand above them."""
-    if form == "edges" or not table.rows:
-        return table, 0
-    header = named_header(table, columns)
-    titles = table.count_titles()
-    if header is None and form == "table":
-        header = next(
-            (at for at, row in enumerate(table.rows[titles:], titles) if sum(map(bool, row)) > 1), titles
-        )
-    if header is None and _is_header(table, titles, form):
-        header = titles
-    if header is not None:
-        return table.below(header), header + 1
-    if titles and not table.gap_after(titles - 1) and not is_numbered(table.column(0)[titles:SAMPLE]):
-        if form == "adjlist":
-            return table, 0
-        raise unclear(
-            table.quote(titles - 1), {"edges": "a part of the network", "table": "a title above a header"}
-        )
-    above = [comment for line, comment in table.comments.items() if line < table.lines[titles]]
-    body = replace(table.after(titles), headings=table.split(above[-1].lstrip("#%/ ")) if above else ())
-    fits = len(body.headings) == body.width and (
-        _named_ends(body) or _has_headings(body.headings, columns)
-    )  # as SNAP's
-    return (body if fits else table.after(titles)), titles
-
-
-def named_header(table: Table, columns: Choice = ()) -> int | None:
-    """The first row with the chosen headings, or with usual ones that are not nodes further down."""
-    for at, row in enumerate(table.rows[:PREAMBLE]):
-        if _has_headings(row, columns):
-            return at
-        fits = table.separator != " " or table.width - 1 <= len(row) <= table.width
-        if fits and (ends := _named_ends(replace(table, headings=row[:PREAMBLE]))):
-            body = table.below(at)
-            names = {row[end] for end in ends[0]} | {
-                first[0] for first in table.rows[:at] if len(first) == len(row) and all(first)
-            }
-            if all(names.isdisjoint(body.column(end)) for end in ends[0]) and not _resembles(
-                row[ends[0][0]], body.column(ends[0][0])
-            ):
-                return at
-    return None
-
-
-def _has_headings(row: Sequence[str], columns: Choice) -> bool:
+def count_above(table: Table, form: str | None, columns: Choice) -> tuple[int, bool]:
+    """How many rows stand above the data, and whether the last of them is a header."""
     names = {plain(name) for name in columns if isinstance(name, str)}
-    return bool(names) and names <= set(map(plain, row))
+    for at, row in enumerate(table.rows[:PREAMBLE]):
+        if (names and names <= set(map(plain, row))) or names_ends(table, row):
+            return at + 1, True
+    at = table.count_titles()
+    if form == "table" or _is_header(table, at, form):
+        return at + 1, True
+    if at and not table.gap_after(at - 1) and not is_numbered(table.column(0)[at:]):
+        if form == "adjlist":
+            return 0, False
+        raise unclear(table.quote(at - 1), edges="a part of the network", table="a title above a header")
+    return at, False
+
+
+def names_ends(table: Table, row: list[str]) -> bool:
+    """Whether a row has the usual headings of two ends, which are not themselves made like the nodes."""
+    _, ends = _named_ends(replace(table, headings=row[:PREAMBLE]))
+    if not ends or (table.separator == " " and not table.width - 1 <= len(row) <= table.width):
+        return False
+    others = [cell for other in table.rows[:SAMPLE] if other != row for cell in other[ends[0] : ends[1] + 1]]
+    return not _resembles(row[ends[0]], others)
 
 
 def _is_header(table: Table, at: int, form: str | None) -> bool:
     """Whether a row differs from those below. If only its words are new, it could be either."""
-    row, below = (
-        table.rows[at],
-        replace(table, rows=table.rows[at + 1 : at + SAMPLE], headings=table.rows[at]),
+    row = table.rows[at]
+    below = replace(table, rows=table.rows[at + 1 : at + SAMPLE], headings=row)
+    apart = table.gap_after(at) and number_in(row[0]) is None and is_numbered(below.column(0))
+    if apart or row[:3] == ["", "0", "1"]:  # pandas numbers columns that have no names
+        return True
+    cells = [(cell, [*filter(None, below.column(place))]) for place, cell in enumerate(row) if cell]
+    if not below.rows or len(cells) < 2 or table.recurs(at) or any(_resembles(*pair) for pair in cells):
+        return False
+    over_numbers = any(
+        number_in(cell) is None and under and None not in map(number_in, under) for cell, under in cells
     )
-    if row[:3] == ["", "0", "1"]:  # pandas numbers columns that have no names
-        return True
-    if not below.rows or sum(map(bool, row)) < 2 or table.recur(row, at):
-        return False
-    if table.gap_after(at) and number_in(row[0]) is None and is_numbered(below.column(0)):
-        return True
-    if any(_resembles(cell, below.column(place)) for place, cell in enumerate(row)):
-        return False
-    amounts = [
-        {*below.column(place)} - {""} for place, cell in enumerate(row) if cell and number_in(cell) is None
-    ]
-    if (
-        not row[0]
-        or any(cells and None not in map(number_in, cells) for cells in amounts)
-        or len(below.places(ROLE)) > 1
-    ):
+    if over_numbers or not row[0] or len(below.places(ROLE)) > 1 or _numbered_alike(below):
         return True
     if form == "adjlist":
-        return bool(_numbered_alike(below)) or (
-            table.separator != " " and len(row) >= max(map(len, below.rows)) and len(_nominees(below)) > 1
-        )
-    if len(row) > 2 and len(_nominees(below)) > 1:  # a survey, of which the user will be told
-        return True
-    raise unclear(table.quote(at), {"edges": "an edge", "table": "a header"})
+        return table.separator != " " and len(row) >= max(3, *map(len, below.rows))
+    raise unclear(table.quote(at), edges="an edge", table="a header")
 
 
 def _resembles(cell: str, others: list[str]) -> bool:
@@ -119,136 +78,73 @@ def _resembles(cell: str, others: list[str]) -> bool:
     def shape(text: str) -> str:
         return "0" if number_in(text) is not None else "?" if len(text) == 1 else DIGITS.sub("0", text)
 
-    return bool(cell) and shape(cell) in map(shape, others[:SAMPLE])
-
-
-def is_numbered(cells: Sequence[str] | set[str]) -> bool:
-    """Whether all the cells that are not empty are whole numbers."""
-    return all(map(WHOLE_NUMBER.fullmatch, filter(None, cells)))
-
-
-def chosen_places(table: Table, columns: Choice) -> list[int]:
-    """The places of the columns that the user chose, by heading or by position from 1."""
-    places, count = [], max(map(len, table.rows))
-    for column in columns:
-        if isinstance(column, str):
-            found = [at for at, name in enumerate(table.headings) if name == column] or table.places(
-                plain(column)
-            )
-        else:
-            found = [at for at in range(count) if at + table.margin + 1 == column]
-        if len(found) != 1 or found[0] in places:
-            raise InputError(
-                f"columns names {column!r}, which is not one further column; give a heading or a position "
-                f"from 1 to {count + table.margin}:\n{_first_rows(table)}"
-            )
-        places += found
-    return places
-
-
-def name_columns(table: Table, places: Sequence[int]) -> str:
-    """Columns as the report names them."""
-    names = [
-        repr(table.headings[at]) if any(table.headings[at : at + 1]) else str(at + table.margin + 1)
-        for at in places
-    ]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    return shape(cell) in map(shape, others)
 
 
 def end_places(table: Table, form: str | None) -> Sequence[int]:
     """The source and target columns, if the headings name them or their labels plainly show them."""
-    places = _label_places(table)
-    survey = not form and _is_survey(table)
-    if named := _named_ends(table):
-        earlier = [place for place in places if place < min(named[0])][:COMPARED]
-        rivals = [
-            pair
-            for pair in combinations(earlier, 2)
-            if _shared(table, *pair) > 0 and not table.is_key(pair[0])
-        ]
-        sure = plain(table.headings[named[0][0]]).startswith("source") or not (rivals or (survey and earlier))
-        if len(named) == 1 and sure and _numbered_alike(table)[:1] != [named[0][1]]:
-            return named[0]
-        pair = named[0]
-    elif len(places) == 2 or form == "bipartite":
-        pair = (places[0], places[1]) if len(places) > 1 else (0, 1)
-        if form or not (survey or _lists_attributes(table, *pair)):
-            return pair
-    else:
-        shares = {
-            pair: _shared(table, *pair)
-            for pair in combinations(
-                [at for at in places if at not in table.places(ABOUT_EDGE)][:COMPARED], 2
-            )
-        }
-        pair = max(shares, key=shares.__getitem__, default=(0, 1))
-        if form == "table" and _is_survey(table):
-            return places[:2]
-        if shares and not survey and _is_plain(table, pair, shares):
-            return pair
-    first, second = (place + table.margin + 1 for place in pair)
-    more = (
-        " If each row is a respondent and those whom it names, read adjlist:FILE (form='adjlist')." * survey
-    )
+    places, (doubt, named) = _label_places(table), _named_ends(table)
+    earlier = [at for at in places if named and at < named[0]]
+    if named and (not doubt or len(earlier) < 2 - (doubt > 1 and _is_survey(table, places))):
+        return named
+    pairs = list(combinations(places, 2))
+    if pairs and (form == "bipartite" or (len(pairs) == 1 and (form or _may_be_ends(table, *places)))):
+        return pairs[0]
+    shares = {pair: _shared(table, *pair) for pair in pairs}
+    best = max(pairs, key=shares.__getitem__, default=(0, 1))
+    if len(pairs) > 1 and _is_plain(table, best, shares) and not _is_survey(table, places):
+        return best
+    ends = ",".join(str(at + table.margin + 1) for at in best)
     raise InputError(
-        "the columns that hold the nodes are not plain to see, and it may be a table of "
-        f"nodes:\n{_first_rows(table)}\n"
-        f"If each row is an edge, name its two ends, as in --columns {first},{second} (in Python, "
-        f"columns=({first}, {second})).{more}"
+        f"it is not plain which columns hold the nodes:\n{table.show()}\n"
+        f"If each row is an edge, name its ends, as in --columns {ends} (in Python, columns=({ends})). "
+        "If it is a node and those whom it names, read adjlist:FILE (form='adjlist'). For a matrix, read "
+        "matrix:FILE, or bipartite:FILE (form='bipartite') if its rows and columns are different things. "
+        "A table of nodes is no network."
     )
 
 
 def survey_places(table: Table) -> list[int]:
     """The respondents' column, and then the columns of those whom they name."""
     if not table.headings:
-        return list(range(max(map(len, table.rows))))
-    first = int(not table.headings[0])
+        return list(range(table.widest))
+    first, *others = _label_places(table, table.widest) or [0]
     alike = _numbered_alike(table)
-    named = alike or _nominees(table, first) or range(first + 1, len(table.headings))
-    if len({_stem(table.headings[at]) for at in alike}) > 1 or (
-        alike and not _nominees(table, first) and alike[0] > first + 1
-    ):
+    if len({_stem(table.headings[at]) for at in alike}) > 1 or (alike and not _nominees(table, first, alike)):
         raise InputError(
-            "name the column of respondents and then those of their answers, as in --columns 1,3,4 (in "
-            f"Python, columns=(1, 3, 4)):\n{_first_rows(table)}"
+            "name the column of respondents and then those of their answers, as in --columns 1,3,4 "
+            f"(in Python, columns=(1,3,4)):\n{table.show()}"
         )
-    return [first, *(at for at in named if at != first)]
+    return [first, *(alike or _nominees(table, first, others) or others)]
 
 
-def _named_ends(table: Table) -> list[tuple[int, int]]:
-    """The pairs with the surest headings. Source goes with Target, and SourceId with TargetId."""
-    for source, target in ENDS:
-        if pairs := list(product(table.places(source), table.places(target))):
-            kinds = [re.findall(NODE, plain(name)) for name in table.headings]
-            pairs = [(u, v) for u, v in pairs if kinds[u] == kinds[v]] or pairs
-            best = min(pairs, key=lambda pair: bool(kinds[pair[0]]))
-            return [
-                best,
-                *(
-                    pair
-                    for pair in pairs
-                    if pair != best
-                    and kinds[pair[0]] == kinds[best[0]]
-                    and pair[0] < best[1] + (pair[1] > best[1])
-                ),
-            ]
-    return []
+def _named_ends(table: Table) -> tuple[int, Sequence[int]]:
+    """The rank in ``ENDS`` of the surest headings, and their places. SourceId goes with TargetId."""
+    for rank, (source, target) in enumerate(ENDS):
+        if sources := table.places(source) or table.places(f"(?:{source}){NODE}+"):
+            heading = plain(table.headings[sources[0]])
+            ending = re.sub(source, "", heading, count=1) + r"\d*" * (rank < 2)
+            targets = table.places(f"(?:{target}){ending}") or table.places(f"(?:{target}){NODE}*")
+            if len(targets) == 1 and sum(at < targets[0] for at in table.places(heading)) < 2:
+                return rank, [sources[0], *targets]
+    return 0, ()
 
 
-def _label_places(table: Table) -> list[int]:
-    """The columns other than row numbers and weights. Without headings, a weight follows the nodes."""
-    places = range(max(max(map(len, table.rows)), 2))
+def _label_places(table: Table, most: int = COMPARED) -> list[int]:
+    """The columns other than row numbers, times and weights. Without headings, weights follow the nodes."""
     if table.headings:
-        others = table.places(f"{ROW_NUMBER}|{WEIGHT}")
-        return [at for at in places if at not in others and at < len(table.headings)]
-    words = not any(is_numbered(table.column(at)[:SAMPLE]) for at in (0, 1))
+        others = table.places(f"{WEIGHT}|{NO_NODES}" + "|" * is_numbered(table.column(0)[:SAMPLE]))
+        return [at for at in range(min(len(table.headings), most)) if at not in others]
 
-    def is_weight(cells: set[str]) -> bool:
-        return None not in map(number_in, cells) and (
-            words or cells <= {"0", "1", "2"} or not all(map(str.isdigit, cells))
-        )
+    def is_amount(cells: set[str]) -> bool:
+        unlike = cells <= FEW or not all(map(str.isdigit, cells)) or not is_numbered(table.rows[0][1:2])
+        return unlike and None not in map(number_in, cells)
 
-    return [at for at in places[:COMPARED] if at < 2 or not is_weight({*table.column(at)} - {""})]
+    return [
+        0,
+        1,
+        *(at for at in range(2, min(table.widest, most)) if not is_amount({*table.column(at)} - {""})),
+    ]
 
 
 def _shared(table: Table, first: int, second: int) -> float:
@@ -258,62 +154,55 @@ def _shared(table: Table, first: int, second: int) -> float:
     return len(one & other) / max(len(one | other), 1) - sum(map(eq, sources, targets)) / len(sources)
 
 
+def _may_be_ends(table: Table, first: int, second: int) -> bool:
+    """Whether a table's only two columns of labels are unlike a matrix's cells, and unlike id, name."""
+    one, other = table.column(first), table.column(second)
+    if table.width > 2 < len(one) and {*one, *other} <= FEW and {*table.column(2)} & {"0", ""}:
+        return False
+    measured = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", cell) for cell in one[:SAMPLE] + other[:SAMPLE])
+    unlike = bool(table.headings) or is_numbered(one[:SAMPLE]) != is_numbered(other[:SAMPLE])
+    return (
+        not (measured or (unlike and len(one) > 1 and table.is_key(first)))
+        or _shared(table, first, second) > 0
+    )
+
+
 def _is_plain(table: Table, pair: tuple[int, int], shares: dict[tuple[int, int], float]) -> bool:
     """Whether the pair that shares most labels does so beyond what times, ages or marks do by chance."""
     one, other = ({*table.column(at)} - {""} for at in pair)
-    if shares[pair] <= 0 or 4 * len(one & other) < min(len(one), len(other)) or pair[1] != pair[0] + 1:
+    common, side_by_side = len(one & other), pair[1] == pair[0] + 1
+    if (
+        shares[pair] <= 0
+        or 4 * common < min(len(one), len(other))
+        or len(one | other) < 3
+        or not side_by_side
+    ):
         return False
-    leading = pair == min(shares)
-    if leading and not table.headings:
+    if pair == (0, 1) and not table.headings:
         return True
     numbers = all(re.match(r"[-+]?\d", label) for label in one)
-    if any(
-        table.is_key(at) for at in range(min(shares)[0], pair[0] + numbers)
-    ):  # each row describes one thing
-        return False
+    describes = any(map(table.is_key, range(min(shares)[0], pair[0] + numbers)))  # as a table of nodes does
     alone = all(2 * share < shares[pair] for rival, share in shares.items() if rival != pair)
-    return alone and (not numbers or (shares[pair] >= 1 / 2 and len(one & other) >= 5))
+    return alone and not describes and (not numbers or (shares[pair] >= 1 / 2 and common >= 5))
 
 
-def _lists_attributes(table: Table, first: int, second: int) -> bool:
-    """Whether two columns share no label and are like id, name or like name, height."""
-    samples = [table.column(at)[:SAMPLE] for at in (first, second)]
-    fractions = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", cell) for sample in samples for cell in sample)
-    unlike = bool(table.headings) or is_numbered(samples[0]) != is_numbered(samples[1])
-    return (fractions or (unlike and len(table.rows) > 1 and table.is_key(first))) and _shared(
-        table, first, second
-    ) <= 0
+def _is_survey(table: Table, places: list[int]) -> bool:
+    """Whether the first column lists respondents, and several others name them."""
+    listed = table.is_key(places[0]) or places[1] in _numbered_alike(table)
+    return listed and len(_nominees(table, places[0], places[1:])) > 1
 
 
-def _is_survey(table: Table) -> bool:
-    """Whether each row may be a respondent and several others."""
-    alike = _numbered_alike(table)
-    if alike[:1] == [1] and not table.places(ENDS[2][0]):
-        return True
-    if max(map(len, table.rows)) < 3 or not table.is_key(0) or 0 in table.places(ROW_NUMBER):
-        return False
-    named = [at for at in _nominees(table) if table.headings or at in _label_places(table)]
-    distinct = all(len({*row} - {""}) == sum(map(bool, row)) for row in table.rows)
-    return len(named) > 1 and (distinct or not is_numbered(table.column(0)))
-
-
-def _nominees(table: Table, first: int = 0) -> list[int]:
-    """The later columns in which at least a third of the labels are those of the first."""
-    respondents = set(table.column(first))
-    labels = {at: {*table.column(at)} - {"", "NA"} for at in range(first + 1, max(map(len, table.rows)))}
+def _nominees(table: Table, first: int, others: list[int]) -> list[int]:
+    """The columns in which at least a third of the labels are those of the first."""
+    respondents, labels = set(table.column(first)), {at: {*table.column(at)} - {"", "NA"} for at in others}
     return [at for at, named in labels.items() if named and 3 * len(named & respondents) >= len(named)]
 
 
 def _numbered_alike(table: Table) -> list[int]:
     """Columns headed like friend1 and friend2, or like First choice and Second choice."""
     stems = list(map(_stem, table.headings))
-    return [at for at, stem in enumerate(stems) if stem not in ("", stems[0], "v") and stems.count(stem) > 1]
+    return [at for at, stem in enumerate(stems) if stem not in ("", stems[0]) and stems.count(stem) > 1]
 
 
 def _stem(heading: str) -> str:
     return re.sub(r"\d+(?:st|nd|rd|th)?|first|second|third|fourth|fifth", "", plain(heading))
-
-
-def _first_rows(table: Table) -> str:
-    rows = [table.headings] * bool(table.headings) + list(table.rows[:3])
-    return "\n".join(f"  {' | '.join(repr(cell)[1:-1][:30] for cell in row[:COMPARED])}" for row in rows)

@@ -2,51 +2,39 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 
-from ...errors import InputError
+from ..labels import is_numbered
 from ..listing import Listing, count_of, unclear
-from ..table import Table, number_in, plain, quote_line, weight_of
-from . import columns as found
+from ..table import Table, number_in, plain, quote_line
 from . import sizes
-from .columns import ABOUT_EDGE, ROW_NUMBER, WEIGHT, Choice, is_numbered, name_columns
+from .columns import NO_NODES, WEIGHT, Choice, count_above, end_places, names_ends, survey_places
 from .matrices import read_matrix
 
 ATTRIBUTES = re.compile(r"""(?<=[ \t,;|])\{(?:['"].*)?\}[ \t]*$""", re.MULTILINE)
 WEIGHT_ATTRIBUTE = re.compile(r"""['"]weight['"]: *(?:np\.\w+\()?['"]?([^,)}'"]+)""")
 END_COMMENT = re.compile(r'^( *\d+ *[ ,;\t] *\d+(?:[ ,;\t][^#"\n]*)?) #.*', re.MULTILINE)
 HASHTAG = re.compile(r"[#%]\w")
-DIRECTIONS = {"directed": True, "true": True, "undirected": False, "mutual": False, "false": False}
+DIRECTIONS = {"directed": 1, "true": 1, "y": 1, "undirected": 0, "mutual": 0, "false": 0, "n": 0}
 
 
 def parse_table(text: str, form: str | None, columns: Choice) -> Listing:
     """Rows and columns, in the given form or in the one that they plainly have."""
     if "{" in text:  # networkx ends each line with a dict, of which only the weight matters
-        text = ATTRIBUTES.sub(lambda attributes: [*WEIGHT_ATTRIBUTE.findall(attributes[0]), "1"][0], text)
-    if " #" in text:
-        text = END_COMMENT.sub(r"\1", text)
-    table = _with_hashtags(Table.parse(text), form)
+        text = ATTRIBUTES.sub(lambda found: [*WEIGHT_ATTRIBUTE.findall(found[0]), "1"][0], text)
+    table = _uncommented(Table.parse(END_COMMENT.sub(r"\1", text) if " #" in text else text), form)
     size, (kind, weights) = sizes.size_in_comments(table), sizes.konect_kinds(table)
-    declared = bool(size or kind)
-    if (
-        table.rows
-        and form in (None, "matrix", "bipartite")
-        and not (columns or declared)
-        and (matrix := read_matrix(table, form))
-    ):
-        return matrix
-    remarks = _remarks_on_comments(table)
-    if (
-        table.rows
-        and form in (None, "table")
-        and not size
-        and (size := sizes.size_in_first_row(table, form == "table"))
-    ):
-        remarks.append(f"{table.quote(0)} read as the size")
-        table, form = table.after(1), "edges"
-    listing = _read_rows(table, form, columns, declared)
-    listing.remarks += remarks
+    remarks, plainly_edges = _remarks_on_comments(table), bool(size or kind or form == "edges")
+    if table.rows and not (plainly_edges or columns) and form in (None, "table", "matrix", "bipartite"):
+        if form != "table" and (matrix := read_matrix(table, form)):
+            return matrix
+        if size := sizes.size_in_first_row(table, certain=form == "table"):
+            remarks.append(f"{table.quote(0)} read as the size")
+            table, form, plainly_edges = table.after(1), form if form == "bipartite" else "edges", True
+    if form != "edges" and table.rows:
+        table = _body(table, form, columns, remarks)
+    listing = _read_rows(table, form, columns, plainly_edges, remarks) if table.rows else Listing()
+    listing.remarks[:0] = remarks
     listing.directed |= kind == "asym"
     if size:
         size.check_edges(len(listing.sources))
@@ -65,224 +53,159 @@ def read_edges(table: Table, source: int, target: int, weight: int | None) -> Li
     """The edges of rows that all hold data. A row with only a source declares that node."""
     sources, targets = table.column(source), table.column(target)
     listing = Listing(sources, targets)
-    if "" in sources:
-        raise InputError(f"{table.quote(sources.index(''))} has no source; name one, or delete the line")
-    if "\n" in "".join(sources + targets):
-        row = ["\n" in u + v for u, v in zip(sources, targets, strict=True)].index(True)
-        raise InputError(f"{table.quote(row)} has a name that runs over several lines; check its quotes")
     if "" in targets:
         paired = list(map(bool, targets))
         listing.sources, listing.targets = list(compress(sources, paired)), list(filter(None, targets))
-        _declare_lone_nodes(table, sources, paired, listing)
+        _declare_lone_nodes(listing, table.where([not target for target in targets]), source)
         table = table.where(paired)
     if weight is not None:
         cells = table.column(weight)
         values = {cell: 1.0 if cell[:2] in ("", "#", "# ") else number_in(cell) for cell in set(cells)}
+        wrong = {cell for cell, value in values.items() if value is None}
+        table.refuse(weight, wrong, "has the weight {cell}; write a number, 0 for no link")
         listing.weights = [values[cell] or 0.0 for cell in cells]
-        if None in values.values():
-            row = list(map(values.get, cells)).index(None)
-            weight_of(cells[row], f"line {table.lines[row]}")
     _read_directions(table, listing)
     return listing
 
 
-def _read_rows(table: Table, form: str | None, columns: Choice, declared: bool) -> Listing:
-    body, above = found.below_header(table, form, columns)
-    if not body.rows:
-        return Listing()
-    remarks = (
-        [f"{table.quote(above - 1)} read as {'the header' if body.headings else 'a title'}"] if above else []
-    )
-    places: Sequence[int] = found.chosen_places(body, columns)
-    if form == "adjlist" or len(columns) > 2:
-        listing = _read_neighbours(body, places or found.survey_places(body))
-    else:
-        if form != "edges" and (shorter := body.without_total()) is not body:
-            remarks.append(f"{body.quote(-1)} read as a total")
-            body = shorter
-        certain = form == "edges" or (declared and not body.headings)
-        source, target = places or ((0, 1) if certain else found.end_places(body, form))
-        if not certain:
-            _refuse_stray_cells(body, source)
-        weight = _weight_place(body, source, target, certain=bool(form or columns))
-        listing = read_edges(body, source, target, weight)
-        if body.width > 2 or columns:
-            weights = "" if weight is None else f", weights from {name_columns(body, [weight])}"
-            remarks.append(f"nodes from the columns {name_columns(body, [source, target])}{weights}")
-    listing.remarks[:0] = remarks
-    return listing
+def _body(table: Table, form: str | None, columns: Choice, remarks: list[str]) -> Table:
+    """The rows without titles, header and total."""
+    above, headed = count_above(table, form, columns)
+    if above:
+        remarks.append(f"{table.quote(above - 1)} read as {'the header' if headed else 'a title'}")
+    body = table.below(above - 1) if headed else table.after(above)
+    if form != "adjlist" and body.ends_with_total():
+        remarks.append(f"{body.quote(-1)} read as a total")
+        return body.where([True] * (len(body.rows) - 1))
+    return body
+
+
+def _read_rows(
+    table: Table, form: str | None, columns: Choice, in_order: bool, remarks: list[str]
+) -> Listing:
+    places: Sequence[int] = table.find(columns)
+    if form == "adjlist":
+        places = places or survey_places(table)
+    elif not places and in_order and not table.headings:
+        places = (0, 1)
+    elif not places:
+        _refuse_stray_cells(table)
+        places = end_places(table, form)
+    table.refuse(places[0], {""}, "has no source; name one, or delete the line")
+    if columns or (table.widest > 2 and (table.headings or form != "adjlist")):
+        remarks.append(f"nodes from the columns {table.name(places)}")
+    if form == "adjlist" or len(places) > 2:
+        return _read_neighbours(table, places)
+    return read_edges(table, places[0], places[1], _weight_place(table, places, bool(form or columns)))
 
 
 def _read_neighbours(table: Table, places: Sequence[int]) -> Listing:
     """Each row holds a node and then its neighbours. Under a header, NA and - name nobody."""
-    nodes = [cell.removesuffix(":") for cell in table.column(places[0])]
-    if "" in nodes:
-        raise InputError(f"{table.quote(nodes.index(''))} must start with a node; fill its first column")
-    nobody = {"", *({"NA", "N/A", "-"} - {*nodes} if table.headings else ())}
-    named = set(places[1:])
-    pairs = [
-        (node, cell)
-        for node, row in zip(nodes, table.rows, strict=True)
-        for at, cell in enumerate(row)
-        if at in named and cell not in nobody
-    ]
-    listing = Listing([u for u, _ in pairs], [v for _, v in pairs], nodes)
-    if table.headings:
-        listing.remarks.append(f"nodes from the columns {name_columns(table, places)}")
-        if absent := sorted({*listing.targets} - {*nodes}):
-            listing.remarks.append(
-                f"{count_of(len(absent), 'node')} named without a row, such as {absent[0]!r}"
-            )
+    listing = Listing(nodes=[cell.removesuffix(":") for cell in table.column(places[0])])
+    nobody, answers = {"", *({"NA", "N/A", "-"} - {*listing.nodes} if table.headings else ())}, {*places[1:]}
+    for node, row in zip(listing.nodes, table.rows, strict=True):
+        named = [cell for at, cell in enumerate(row) if at in answers and cell not in nobody]
+        listing.sources += [node] * len(named)
+        listing.targets += named
+    if table.headings and (absent := {*listing.targets} - {*listing.nodes}):
+        listing.remarks.append(f"{count_of(len(absent), 'node')} without a row, such as {min(absent)!r}")
     return listing
 
 
-def _weight_place(table: Table, source: int, target: int, certain: bool) -> int | None:
+def _weight_place(table: Table, ends: Sequence[int], certain: bool) -> int | None:
     """The column headed as a weight, or without headings the third. Any other with a 0 might be one."""
     if not table.headings:
-        place = 3 if _type_places(table) else 2
-        cells = set(table.column(place)) if {source, target} == {0, 1} else set()
-        return place if any(number_in(cell) is not None for cell in cells) else None
-    if named := [
-        at
-        for at in table.places(".*weights?") + table.places(WEIGHT)
-        if at in table.places(WEIGHT) and at not in (source, target)
-    ]:
+        place = 2 + len(_type_places(table))
+        return place if max(ends) < 2 and {*map(number_in, {*table.column(place)})} - {None} else None
+    if named := [at for at in table.places("weight") + table.places(WEIGHT) if at not in ends]:
         return named[0]
-    known = {source, target, *table.places(f"{ROW_NUMBER}|{ABOUT_EDGE}|id|label|(?:is)?directed")}
+    known = {*ends, *table.places(f"|{NO_NODES}|id|label|(?:is)?directed")}
     for place in () if certain else sorted(set(range(len(table.headings))) - known):
-        cells = table.column(place)
-        values = {cell: number_in(cell) for cell in set(cells) - {""}}
-        if 0 in values.values() and None not in values.values():
-            raise InputError(
-                f"{table.quote(list(map(values.get, cells)).index(0))} has 0 under "
-                f"{table.headings[place]!r}; head that column Weight if 0 is no link, "
-                "or read table:FILE (form='table') to keep every link"
-            )
+        values = {cell: number_in(cell) for cell in set(table.column(place)) - {""}}
+        zeros = set() if None in values.values() else {cell for cell in values if values[cell] == 0}
+        mend = "head that column Weight if 0 is no link, or read table:FILE (form='table') to keep every link"
+        table.refuse(place, zeros, f"has 0 in column {place + table.margin + 1}; {mend}")
     return None
 
 
 def _type_places(table: Table) -> list[int]:
-    if table.headings:
-        return table.places("(?:is)?directed") or table.places("(?:edge)?type|direction")
-    return [2] if table.rows and "".join(table.rows[0][2:3]).lower() in ("directed", "undirected") else []
+    if table.headings or not table.rows:
+        return (table.places("(?:is)?directed") or table.places("(?:edge)?type|direction"))[:1]
+    return [2] * ("".join(table.rows[0][2:3]).lower() in ("directed", "undirected"))
 
 
 def _read_directions(table: Table, listing: Listing) -> None:
-    """Follow a column Type or Directed. Numbers under Type, or many words, are kinds of links."""
-    for place in _type_places(table)[:1]:
-        cells, yes_or_no = table.column(place), place in table.places("(?:is)?directed")
-        meanings = {cell: DIRECTIONS.get(plain(cell)) for cell in set(cells)}
-        if yes_or_no:
-            meanings |= {cell: bool(answer) for cell in meanings if (answer := number_in(cell)) in (0, 1)}
-            meanings |= {"Y": True, "y": True, "N": False, "n": False}
-        one_way = list(map(meanings.__getitem__, cells))
-        listing.set_directions(list(map(bool, one_way)))
-        unknown = {
-            cell for cell in cells if meanings[cell] is None and (yes_or_no or number_in(cell) is None)
-        }
-        if unknown and (listing.directed or 0 < len(unknown - {""}) <= 2):
-            listing.undecided, listing.mutual = (
-                table.quote([cell in unknown for cell in cells].index(True)),
-                False,
-            )
+    """Follow a column Type or Directed. Numbers under Type, or three unknown words, are kinds of links."""
+    for place in _type_places(table):
+        cells, yes_or_no = table.column(place), bool(table.places("(?:is)?directed"))
+        words = {cell for cell in cells if yes_or_no or number_in(cell) is None}
+        meanings = {word: DIRECTIONS.get(plain(word), number_in(word)) for word in words}
+        listing.set_directions([meanings.get(cell) == 1 for cell in cells])
+        unknown = {word for word in words if meanings[word] not in (0, 1)}
+        if unknown and (listing.directed or 0 < len(unknown - {""}) < 3):
+            listing.undecided = table.quote([cell in unknown for cell in cells].index(True))
+            listing.mutual = [meanings.get(cell) == 0 for cell in cells]
 
 
 def _keep_last_events(listing: Listing, table: Table, either_way: bool) -> None:
     """In a dynamic network +1 adds a link and -1 removes it, at the time in the fourth column."""
-    times = [number_in(row[3]) or 0 if row[3:] else 0 for row in table.rows if row[1:]]
-    events = zip(times, listing.sources, listing.targets, listing.weights or [1] * len(times), strict=False)
-    last = {
-        (max(u, v), min(u, v)) if either_way else (u, v): change
-        for _, u, v, change in sorted(events, key=lambda event: event[0])
-    }
-    listing.sources, listing.targets = [u for u, _ in last], [v for _, v in last]
-    listing.weights = [change > 0 for change in last.values()]
+    last = {}
+    for row in sorted(table.rows, key=lambda row: number_in("".join(row[3:4])) or 0):
+        last[tuple(sorted(row[:2]) if either_way else row[:2])] = not "".join(row[2:3]).startswith("-")
+    listing.sources, listing.targets = [ends[0] for ends in last], [ends[-1] for ends in last]
+    listing.weights = list(last.values())
     listing.remarks.append("dynamic: the links that remain at the end")
 
 
-def _refuse_stray_cells(table: Table, source: int) -> None:
-    """A row with more cells than the others may hold a name that was split, or R's row name."""
-    known = len(table.headings) or min(filter((1).__lt__, map(len, table.rows)), default=2)
-    if max(map(len, table.rows)) <= known:
-        return
-    named = not is_numbered(table.column(source))
-    if table.headings and not named and table.width == known + 1 and table.is_key(0):
-        raise InputError(
-            f"{table.quote(0)} has one cell more than the header; add 'row' at the header's start for row "
-            "numbers, or a name such as 'weight' at its end"
+def _refuse_stray_cells(table: Table) -> None:
+    """A cell past the header, or a word past the other rows, may be the rest of a name that was split."""
+    known = len(table.headings) or min({*map(len, table.rows)} - {1}, default=2)
+    if table.widest > known and (table.headings or not is_numbered(table.column(0)[:10])):
+        cells = {cell for cell in table.column(known) if cell[:1] not in "#"}
+        stray = cells if table.headings else {cell for cell in cells if number_in(cell) is None}
+        mend = "put quotes around names that hold the separator, name the ends with --columns (columns=)"
+        table.refuse(
+            known, stray, f"has more than {known} cells; {mend}, or read adjlist:FILE (form='adjlist')"
         )
-    for row, cell in enumerate(
-        table.column(known) if named and (table.headings or table.separator == " ") else ()
-    ):
-        if cell and not cell.startswith("#") and (table.headings or number_in(cell) is None):
-            other = "" if table.headings else ", or read edges:FILE to use the first two cells"
-            raise InputError(
-                f"{table.quote(row)} has more than {known} cells; put quotes around names that hold "
-                f"{table.separator!r}{other}"
-            )
 
 
-def _declare_lone_nodes(table: Table, sources: list[str], paired: list[bool], listing: Listing) -> None:
+def _declare_lone_nodes(listing: Listing, lone: Table, place: int) -> None:
     linked = {*listing.sources, *listing.targets}
-    numbered = is_numbered(linked)
-    for row in (
-        row for row, has_target in enumerate(paired) if not has_target and sources[row] not in linked
-    ):
-        node = sources[row]
-        other_separator = re.search("[,;\t|]", node) and len(table.rows[row]) == 1
-        like_a_note = " " in node and table.gap_after(row - 1) and not any(paired[row:])
-        if not linked or other_separator or like_a_note or (numbered and not is_numbered([node])):
-            raise InputError(
-                f"{table.quote(row)} is not an edge; write two nodes separated as on the other lines, or "
-                "start the line with '# ' to skip it"
-            )
-        listing.nodes.append(node)
-    listing.remarks.append(
-        f"{count_of(paired.count(False), 'line')} with one node and no edge, from "
-        f"{table.quote(paired.index(False))}"
-    )
+    listing.nodes, numbered = lone.column(place), is_numbered(linked)
+    noted = (
+        lone.lines[0] > len(listing.sources) + 2 and " " in listing.nodes[0]
+    )  # below all rows, after a gap
+    odd = {node for node in {*listing.nodes} - linked if not linked or re.search("[,;\t|]", node) or noted}
+    odd |= {node for node in listing.nodes if numbered and not is_numbered([node])}
+    mend = "write two nodes separated as on the other lines, or start the line with '# ' to skip it"
+    lone.refuse(place, odd, f"is not an edge; {mend}")
+    listing.remarks.append(f"{count_of(len(lone.rows), 'line')} with one node, from {lone.quote(0)}")
 
 
 def _remarks_on_comments(table: Table) -> list[str]:
-    amid = [line for line in table.comments if table.lines and line > table.lines[0]]
-    remarks = [
-        f"skipped {count_of(len(amid), 'comment')} among the rows, from "
-        f"{quote_line(line, table.comments[line])}"
-        for line in amid[:1]
-    ]
+    amid = [quote_line(*item) for item in table.comments.items() if table.lines and item[0] > table.lines[0]]
+    remarks = [f"skipped {count_of(len(amid), 'comment')} among the rows, from {first}" for first in amid[:1]]
     called = any(re.match(r"#\s*Directed\b", comment) for comment in table.comments.values())
     return remarks + ["a comment calls it directed, which counts only with --directed"] * called
 
 
-def _with_hashtags(table: Table, form: str | None) -> Table:
-    """Take back the comments that are edges from a node such as #metoo."""
-    tagged = {line: table.split(text) for line, text in table.comments.items() if HASHTAG.match(text)}
-    nodes = {cell for row in table.rows for cell in row[:2]} if tagged else set()
-    if nodes and is_numbered(nodes):  # "#1,2" is a comment, unlike a failed formula
-        tagged = {at: row for at, row in tagged.items() if re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", row[0])}
-    tagged = {
-        at: row for at, row in tagged.items() if len(row) == (table.width or len(row)) > 1 or row[0] in nodes
-    }
-    tagged = {
-        at: row
-        for at, row in tagged.items()
-        if found.named_header(Table([row], [at], table.separator)) is None
-    }
-    if tagged and (
-        form in ("edges", "table") or any(map(HASHTAG.match, nodes | {row[-1] for row in tagged.values()}))
-    ):
-        lines, rows = zip(*sorted([*zip(table.lines, table.rows, strict=True), *tagged.items()]), strict=True)
-        return replace(
-            table,
-            rows=list(rows),
-            lines=list(lines),
-            comments={at: text for at, text in table.comments.items() if at not in tagged},
-        )
-    for line, row in tagged.items():
-        if row[1] in nodes or (table.separator != " " and table.lines and line > table.lines[0]):
-            raise unclear(
-                f"{quote_line(line, table.comments[line])}, unless a space after {row[0][0]} makes it a "
-                "comment,",
-                {"edges": "an edge", "table": "an edge below a header"},
-            )
-    return table
+def _uncommented(table: Table, form: str | None) -> Table:
+    """Take back the comments that are rows: a header such as SNAP's, and edges from a node such as #metoo."""
+    above = [at for at in table.comments if table.lines and at < table.lines[0]]
+    back = {at: table.split(table.comments[at].lstrip("#%/ ")) for at in above[-1:] if form != "edges"}
+    back = {at: row for at, row in back.items() if len(row) == table.width and names_ends(table, row)}
+    back = {} if back and names_ends(table, table.rows[0]) else back
+    tags = {at: table.split(text) for at, text in table.comments.items() if HASHTAG.match(text)}
+    nodes = {cell for row in table.rows for cell in row[:2]} if tags else set()
+    shown = any(map(HASHTAG.match, nodes | {row[1] for row in tags.values() if row[1:]}))
+    numbered = bool(nodes) and is_numbered(nodes)  # then "#1,2" is a comment, unlike a failed formula
+    for at, row in tags.items():
+        fits = row[0] in nodes or len(row) == (table.width or len(row)) > 1
+        if at in back or not fits or (numbered and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", row[0])):
+            continue
+        if shown or form in ("edges", "table"):
+            back[at] = row
+        elif row[1] in nodes or (table.separator != " " and at not in above):
+            where = f"{quote_line(at, table.comments[at])}, which a space after {row[0][0]} makes a comment,"
+            raise unclear(where, edges="an edge", table="an edge below a header")
+    return table.with_rows(back)

@@ -3,104 +3,95 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
 from ...errors import InputError
+from ..labels import is_numbered
 from ..limits import check_size
 from ..listing import Listing, count_of, unclear
-from ..table import SAMPLE, TOTAL, Table, number_in
-from .columns import is_numbered, named_header
+from ..table import TOTAL, Table, number_in
+from .columns import names_ends
 
 MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan"}
-NO_LINK = {"", "0", "-", *MISSING}
-
-
-class Matrix(NamedTuple):
-    """The cells of a table without its labels. Labels that the table lacks are empty lists."""
-
-    body: Table
-    rows: list[str]
-    columns: list[str]
-
-    @staticmethod
-    def of(table: Table, top: bool, left: bool) -> "Matrix":
-        body = table.after(top)
-        cells = replace(body, rows=[row[left:] for row in body.rows])
-        return Matrix(cells, body.column(0) if left else [], table.rows[0][left:] if top else [])
+MARKS = dict.fromkeys(["", "-", *MISSING], 0) | {"x": 1, "X": 1}
 
 
 def read_matrix(table: Table, form: str | None) -> Listing | None:
     """The links from each row to its columns, or None if the table is no matrix."""
     table = table.after(table.count_titles())
-    if len(table.rows[0]) == table.width - 1 and number_in(table.rows[0][-1]) != 0:  # R leaves out the corner
-        table = replace(table, rows=[["", *table.rows[0]], *table.rows[1:]])
-    if form != "bipartite" and abs(len(table.rows) - table.width) <= 2 and (listing := _square(table, form)):
-        return listing
-    if form != "matrix" and (
-        not _is_two_mode(_framed(table.where([True] * SAMPLE))) or named_header(table) is not None
-    ):
+    if not form and (abs(len(table.rows) - table.width) > 2 or names_ends(table, table.rows[0])):
         return None
+    top, body = table.rows[0], table.after(1)
+    if len(top) == table.width - 1:  # R leaves out the corner
+        top = ["", *top]
+    if top[0] and not top[-1] and len(top) == table.width:  # the labels are on the right
+        top, body = ["", *top[:-1]], replace(body, rows=[row[-1:] + row[:-1] for row in body.rows])
+    if body.ends_with_total() and body.rows[-1][0] not in top[1:-1]:
+        body = body.where([True] * (len(body.rows) - 1))
+    end = len(top) - 1 if TOTAL.fullmatch(top[-1]) and top[-1] not in body.column(0) else None
+    names, labels, cells = body.column(0), top[1:end], replace(body, rows=[row[1:end] for row in body.rows])
     if form == "bipartite":
-        return _two_mode(_framed(_without_totals(table)))
-    raise InputError(
-        f"{_why_not_square(table)}; an adjacency matrix needs a row and a column for each node. If rows and "
-        "columns are different "
-        "things, read bipartite:FILE (form='bipartite'); if each row is an edge, name its ends with "
-        "--columns (columns=)"
-    )
-
-
-def _without_totals(table: Table) -> Table:
-    top = table.rows[0]
-    if TOTAL.fullmatch(top[-1]):
-        table = replace(table, rows=[row[: len(top) - 1] for row in table.rows])
-    body = table.after(1)
-    return (
-        table if table.rows[-1][0] in top[1:] else table.where([True] * (len(body.without_total().rows) + 1))
-    )
-
-
-def _square(table: Table, form: str | None) -> Listing | None:
-    table = _without_totals(table)
-    if not table.rows[0][-1] and table.rows[0][0]:  # the labels are on the right
-        table = replace(table, rows=[row[-1:] + row[:-1] for row in table.rows])
-    both = Matrix.of(table, True, True)
-    names = {_key(name): name for name in both.rows}
-    labels = (
-        both.columns
-        if {*both.columns} == {*both.rows}
-        else [names.get(_key(label), "") for label in both.columns]
-    )
-    if (
-        number_in(table.rows[0][0]) is None
-        and len(labels) == len(both.rows) > 1
-        and {*labels} == {*both.rows}
-    ):
+        return _two_mode(table, cells, names, labels)
+    if {*labels} != {*names}:
+        spellings = {_key(name): name for name in names}
+        labels = [spellings.get(_key(label), label) for label in labels]
+    if number_in(top[0]) is None and len(labels) > 1 and sorted(labels) == sorted(names):
         # R and pandas number an edge list's rows and columns too, and a short one may be square.
-        if not form and both.columns[0] in ("V1", "X1", "0") and not _looks_adjacent(both.body):
-            if all(_value(cell) is None for row in both.body.rows for cell in row[:2]):
-                return None
-            if _looks_like_edges(both.body):
-                raise unclear(table.quote(1), {"table": "a numbered edge", "matrix": "a row of a matrix"})
-        return _adjacency(both._replace(columns=labels))
-    height, width = len(table.rows), table.width
-    matrix = Matrix.of(table, height > width, height < width)
-    labels = matrix.rows or matrix.columns or list(map(str, range(width)))
-    if {len({*labels} - {""}), *map(len, matrix.body.rows)} != {len(matrix.body.rows)}:
+        plain = form or top[1] not in ("V1", "X1", "0") or _looks_adjacent(cells.rows)
+        return _links(cells, names, labels) if plain else None
+    if listing := _with_fewer_labels(table, certain=bool(form)):
+        return listing
+    mostly_alike = 2 * len({*names} & {*labels}) > len(labels) > 1 and not is_numbered(labels)
+    if mostly_alike and None not in _values(cells.rows):
+        body.refuse(0, {*names} - {*labels}, "starts with {cell}, which heads no column; correct that label")
+    elif not form:
         return None
-    if not form:  # only the numbers can tell such a matrix from an edge list
-        if not _looks_adjacent(matrix.body) or named_header(table) is not None:
+    shape = f"{len(table.rows)} rows and {table.width} columns"
+    raise InputError(f"it has {shape}, but an adjacency matrix needs one row and one column for each node")
+
+
+def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
+    """Labels on top, on the left, or nowhere. Only the numbers can tell such a matrix from an edge list."""
+    top, left = len(table.rows) > table.width, len(table.rows) < table.width
+    labels = table.rows[0] if top else table.column(0) if left else list(map(str, range(table.width)))
+    body = table.after(top)
+    cells = replace(body, rows=[row[left:] for row in body.rows])
+    if {len({*labels} - {""}), *map(len, cells.rows)} != {len(cells.rows)}:
+        return None
+    if not certain and not _looks_adjacent(cells.rows):
+        return None
+    if not (certain or top or left) and len(labels) > 3 and table.rows[0][1:] in (labels[1:], labels[:-1]):
+        raise InputError(
+            f"{table.quote(0)} may hold labels; if so, empty its first cell, or read matrix:FILE"
+        )
+    ends = body.column(0) + body.column(1)
+    like_edges = all(ends) and is_numbered(ends) and all(row[:1] != row[1:2] for row in body.rows)
+    if not certain and like_edges and table.width <= 5 and (len(labels) <= 2 or {*ends} - {"0", "1"}):
+        if len(labels) <= 2:
             return None
-        if height == width > 3 and _counts_up(table.rows[0][1:]):
-            raise InputError(
-                f"{table.quote(0)} may hold labels; if so, empty its first cell and give the rows the same "
-                "labels, or else read matrix:FILE"
-            )
-        if _looks_like_edges(body := table.after(height > width)):
-            if len(labels) <= 2:
-                return None
-            raise unclear(body.quote(0), {"edges": "an edge", "matrix": "a row of a matrix"})
-    return _adjacency(Matrix(matrix.body, labels, labels))
+        raise unclear(body.quote(0), edges="an edge", matrix="a row of a matrix")
+    return _links(cells, labels, labels)
+
+
+def _two_mode(table: Table, cells: Table, names: list[str], labels: list[str]) -> Listing | None:
+    """Rows and columns keep their labels, unless they have none or have one in common."""
+    if table.width < 3 or names_ends(table, table.rows[0]):
+        return None
+    if _values(table.rows) <= {0, 1} and table.rows[0][0]:
+        cells, names, labels = (
+            table,
+            *([str(at + 1) for at in range(n)] for n in (len(table.rows), table.width)),
+        )
+    else:
+        values, headed = (
+            _values(cells.rows),
+            not table.rows[0][0] or not is_numbered(labels) or labels[0] == "1",
+        )
+        plain = values <= {0, 1} or not is_numbered(names) or (not table.rows[0][0] and len(labels) > 3)
+        if None in values or len({*names}) < len(names) or not (headed and plain):
+            return None
+    if not {*names}.isdisjoint(labels):
+        names, labels = ["L" + name for name in names], ["R" + label for label in labels]
+    return _links(cells, names, labels)
 
 
 def _key(label: str) -> str:
@@ -108,102 +99,33 @@ def _key(label: str) -> str:
     return re.sub(r"^[vx](?=\d)|\W", "", label.casefold())
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return cells == [str(number + (cells[0] == "1")) for number in range(len(cells))]
-
-
-def _looks_adjacent(square: Table) -> bool:
-    """Whether cells are numbers, and are all 0 or 1, or empty on the diagonal, or symmetric, or many."""
-    cells = square.rows
-    values = set(map(_value, set().union(*(row[:at] + row[at + 1 :] for at, row in enumerate(cells)))))
-    if None in values or len(cells) < 2 or set(map(len, cells)) != {len(cells)}:
-        return False
-    diagonal = {_value(row[at]) or 0 for at, row in enumerate(cells)}
-    symmetric = cells == list(map(list, zip(*cells, strict=True)))
-    return values | diagonal <= {0, 1} or (
-        len(cells) > 2 and (diagonal == {0} or symmetric or len(cells) > 5)
-    )
-
-
-def _looks_like_edges(table: Table) -> bool:
-    """Whether the first two columns could be the ends of edges: whole numbers, with no self-loop."""
-    ends = table.column(0) + table.column(1)
-    short = table.width <= 5 and not (len(table.rows) > 2 and {*ends} <= {"0", "1"})
-    return short and all(ends) and is_numbered(ends) and all(row[0] != row[1] for row in table.rows)
-
-
-def _framed(table: Table) -> Matrix:
-    """A matrix of any shape, with labels wherever the first row or column cannot be amounts."""
-    corner, *first = table.rows[0]
-    top = not corner or None in map(_value, first) or (len(first) > 2 and _counts_up(first))
-    names = table.column(0)[top:]
-    return Matrix.of(
-        table,
-        top,
-        not corner
-        or None in map(_value, names)
-        or (top and len({*names}) == len(names) and not {*names} <= {"0", "1"}),
-    )
-
-
-def _is_two_mode(matrix: Matrix) -> bool:
-    """Whether the rows hold amounts where an edge list would have its nodes."""
-    rows = matrix.body.rows
-    values = set(map(_value, set().union(*rows)))
-    if (
-        None in values
-        or len({*matrix.rows}) < len(matrix.rows)
-        or min(len(rows), matrix.body.width) < 3 - bool(matrix.rows)
-    ):
-        return False
-    unlinked = sum(len(row) > 1 and {*row[:2]} <= NO_LINK for row in rows)
-    return (
-        values <= {0, 1}
-        or not is_numbered(matrix.rows)
-        or (matrix.body.width > 2 and 4 * unlinked > len(rows))
-    )
-
-
-def _why_not_square(table: Table) -> str:
-    for row, cells in enumerate(table.rows[1:], 1):
-        if len(cells) != table.width:
-            return f"{table.quote(row)} has {len(cells)} cells where others have {table.width}"
-        if number_in(cells[0]) is None and cells[0] not in table.rows[0]:
-            return f"{table.quote(row)} starts with {cells[0]!r}, which heads no column"
-    return f"{table.quote(0)} starts a matrix of {len(table.rows)} rows and {table.width} columns"
-
-
 def _value(cell: str) -> float | None:
-    return 0 if cell in NO_LINK else 1 if cell in ("x", "X") else number_in(cell)
+    return MARKS[cell] if cell in MARKS else number_in(cell)
 
 
-def _adjacency(matrix: Matrix) -> Listing:
-    listing = _links(matrix, "an adjacency matrix")
-    listing.direct_if_asymmetric()
-    return listing
+def _values(rows: list[list[str]]) -> set[float | None]:
+    return set(map(_value, set().union(*rows)))
 
 
-def _two_mode(matrix: Matrix) -> Listing:
-    """Rows and columns keep their labels, unless they have none or have one in common."""
-    rows = matrix.rows or [str(at + 1) for at in range(len(matrix.body.rows))]
-    columns = matrix.columns or [str(at + 1) for at in range(matrix.body.width)]
-    if not (matrix.rows and matrix.columns and {*rows}.isdisjoint(columns)):
-        rows, columns = ["L" + name for name in rows], ["R" + name for name in columns]
-    return _links(Matrix(matrix.body, rows, columns), "a two-mode matrix")
+def _looks_adjacent(rows: list[list[str]]) -> bool:
+    """Whether a square is numbers, and is all 0 or 1, or empty on its diagonal, or symmetric, or large."""
+    values = _values([row[:at] + row[at + 1 :] for at, row in enumerate(rows)])
+    if None in values or len(rows) < 2 or set(map(len, rows)) != {len(rows)}:
+        return False
+    diagonal = {_value(row[at]) or 0 for at, row in enumerate(rows)}
+    regular = diagonal == {0} or len(rows) > 5 or rows == list(map(list, zip(*rows, strict=True)))
+    return values | diagonal <= {0, 1} or (len(rows) > 2 and regular)
 
 
-def _links(matrix: Matrix, kind: str) -> Listing:
-    for side, labels in (("rows", matrix.rows), ("columns", matrix.columns)):
-        for label, count in Counter(labels).items():
-            if count > 1 or not label:
-                raise InputError(f"the matrix has {count} {side} labelled {label!r}; give each its own label")
-    listing, weights, missing = Listing(nodes=matrix.rows + matrix.columns), [], 0
-    for name, line, cells in zip(matrix.rows, matrix.body.lines, matrix.body.rows, strict=True):
-        if len(cells) != len(matrix.columns):
-            raise InputError(
-                f"line {line} has {len(cells)} entries; it needs {len(matrix.columns)}, one a node"
-            )
-        for label, cell in [entry for entry in zip(matrix.columns, cells, strict=True) if entry[1] != "0"]:
+def _links(cells: Table, names: list[str], labels: list[str]) -> Listing:
+    label, count = Counter(labels).most_common(1)[0]
+    if count > 1 or "" in labels + names:
+        raise InputError(f"the matrix has a label that is empty or repeats, such as {label!r}; correct it")
+    listing, weights, missing = Listing(nodes=names + labels), [], 0
+    for name, line, row in zip(names, cells.lines, cells.rows, strict=True):
+        if len(row) != len(labels):
+            raise InputError(f"line {line} has {len(row)} entries; it needs {len(labels)}, one a column")
+        for label, cell in [entry for entry in zip(labels, row, strict=True) if entry[1] not in ("0", "")]:
             missing += cell in MISSING and label != name
             if (weight := _value(cell)) is None and label != name:
                 raise InputError(f"line {line} has {cell!r} under {label!r}; write a number, 0 for no link")
@@ -212,9 +134,9 @@ def _links(matrix: Matrix, kind: str) -> Listing:
                 listing.targets.append(label)
                 weights.append(weight)
         check_size("it", edges=len(weights))
-    listing.weights = weights
-    listing.remarks += [
-        f"read as {kind}",
-        *[f"{count_of(missing, 'missing value')} (NA) read as no link"] * bool(missing),
-    ]
+    listing.weights, square = weights, {*names} == {*labels}
+    listing.remarks.append(f"read as {'an adjacency' if square else 'a two-mode'} matrix")
+    listing.remarks += [f"{count_of(missing, 'missing value')} (NA) read as no link"] * bool(missing)
+    if square:
+        listing.direct_if_asymmetric()
     return listing

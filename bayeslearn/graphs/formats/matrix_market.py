@@ -30,10 +30,10 @@ def parse_matrix_market(text: str) -> Listing:
     if len(table.rows) > size.edges:
         raise InputError(f"{table.quote(size.edges)} is past the entries that line {size.line} declares")
     for place, count in enumerate((size.nodes[0], size.nodes[-1])):
-        column = table.column(place)
-        if wrong := {cell for cell in set(column) if not (cell.isdecimal() and 0 < int(cell[:30]) <= count)}:
-            row = [cell in wrong for cell in column].index(True)
-            raise InputError(f"{table.quote(row)} must name two nodes, counted from 1 up to {count}")
+        wrong = {
+            cell for cell in {*table.column(place)} if not (cell.isdecimal() and 0 < int(cell[:30]) <= count)
+        }
+        table.refuse(place, wrong, f"must name two nodes, counted from 1 up to {count}")
     listing = read_edges(table, 0, 1, 2)
     if len(size.nodes) == 2:
         listing.separate_sides()

@@ -81,7 +81,7 @@ def size_in_first_row(table: Table, certain: bool) -> Size | None:
     if not all(re.fullmatch(COUNT, end) for end in ends) or max(map(int, ends)) > nodes:
         return None
     if not (certain or square or odd_width or declared > nodes):
-        raise unclear(table.quote(0), {"edges": "an edge", "table": "the numbers of nodes and edges"})
+        raise unclear(table.quote(0), edges="an edge", table="the numbers of nodes and edges")
     return Size(table.lines[0], declared, (nodes,))
 
 
