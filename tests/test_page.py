@@ -1,11 +1,12 @@
-"""The interactive page, driven in headless Chromium and checked against the engine and the oracle."""
+"""The interactive page, driven in headless browsers and checked against the oracle."""
 
 import os
 import pickle
 import re
 import shutil
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, pairwise
+from pathlib import Path
 
 import networkx as nx
 import oracle
@@ -14,20 +15,26 @@ from playwright.sync_api import expect, sync_playwright
 from test_cli import run
 
 import bayeslearn as bl
-from bayeslearn.display.scenes import _rounded
+from bayeslearn.display import wording
 
 MODELS = ("bayes", "majority")
 SEES = [[], [], [], [], [0, 1], [0, 2], [0, 3, 4, 5]]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NAMES = [
+    f"{first} Fernández {last}" for first in ("María José", "Jean-François") for last in "ABCDEFGHIJKLMNO"
+]
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"there is no {names[0]} on PATH")
+    return found
 
 
 @pytest.fixture(scope="module")
 def browser():
-    executable = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not executable:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("there is no chromium on PATH")
+    executable = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=QUIET)
 
@@ -37,17 +44,23 @@ def tour():
     return bl.demo(rng=1)
 
 
+@pytest.fixture(scope="module")
+def classroom():
+    G = nx.relabel_nodes(nx.connected_watts_strogatz_graph(30, 4, 0.2, seed=1), dict(enumerate(NAMES)))
+    return bl.demo(G, [0.7], orders={"listed": None, "reversed": NAMES[::-1]}, rng=1)
+
+
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens a page's text from a file. A script error, or a request for anything else, fails the test."""
     tab, path, faults = browser.new_page(offline=True), tmp_path / "page.html", []
     tab.on("pageerror", faults.append)
-    tab.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+    tab.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
 
-    def open_text(text):
+    def open_text(text, address=""):
         path.write_text(text, encoding="utf-8")
-        tab.goto(path.as_uri())
-        tab.frames[-1].wait_for_selector(".agent")
+        tab.goto(path.as_uri() + address)
+        tab.frames[-1].wait_for_selector("#list td")
         return tab
 
     yield open_text
@@ -55,14 +68,22 @@ def visit(browser, tmp_path):
     assert not faults
 
 
-def bits(tab, selector):
-    """The 0 or 1 that colours each element, or None."""
-    classes = tab.eval_on_selector_all(selector, "all => all.map(one => one.getAttribute('class'))")
-    return [int(match[1]) if (match := re.search(r"\bv([01])", text)) else None for text in classes]
+def colours(tab, selector):
+    """The 0 or 1 that colours each element or what it holds, or None."""
+    texts = tab.eval_on_selector_all(selector, "all => all.map(one => one.outerHTML)")
+    return [int(match[1]) if (match := re.search(r'class="\w+ v([01])', text)) else None for text in texts]
 
 
-def actions(tab, model="bayes"):
-    return bits(tab, f"#{model} .agent")
+def signals(tab):
+    return colours(tab, "#roster td:nth-child(3)")
+
+
+def actions(tab, model=0):
+    return colours(tab, f"#roster td:nth-child({4 + model})")
+
+
+def texts(tab, selector):
+    return tab.locator(selector).all_inner_texts()
 
 
 def press(tab, *keys):
@@ -70,116 +91,218 @@ def press(tab, *keys):
         tab.keyboard.press(key)
 
 
-def check_card(tab, solution, turn):
-    """The card of the agent at a turn agrees with the engine, and so does the colour of its disc."""
-    model, agent = solution.options.model, solution.order[turn]
-    chosen, signal = actions(tab, model), bits(tab, f"#{model} .signal")[turn]
-    seen = {u: chosen[solution.order.index(u)] for u in solution.sees[agent]}
-    decision, other = (solution.explain(agent, seen, signal=s) for s in (signal, 1 - signal))
-    card = tab.inner_text(f"#{model} .card")
-    assert bits(tab, f"#{model} .sees .disc") == list(seen.values())
-    assert decision.action in ("coin", chosen[turn])
-    assert ("A tie" in card) == decision.tie
-    assert ("ignores its signal" in card) == (decision.action == other.action)
-    if model == "majority":
-        assert tuple(map(int, tab.locator(".votes .value").all_inner_texts()))[::-1] == decision.votes
-        return
-    assert float(re.search(r"(\S+)%", card)[1]) == pytest.approx(100 * decision.posterior, rel=0.005)
-    factors = [float(Fraction(text)) for text in tab.locator(".ratio .word").all_inner_texts()]
-    truth = [
-        (1 - solution.options.prior, solution.options.prior),
-        decision.seen_likelihoods,
-        decision.signal_likelihoods,
-    ]
-    assert factors == pytest.approx([float(chance) for pair in truth for chance in pair[::-1]], rel=0.005)
+def ratio(text):
+    """The number in ``× 1/12.7`` or ``≈ 1 : 1,040``."""
+    numbers = [float(number) for number in re.findall(r"[\d.]+", text.replace(",", ""))]
+    return numbers[0] / numbers[1] if numbers[1:] else numbers[0]
+
+
+def odds_on_one(law, seen):
+    zero, one = (
+        sum(p for (t, acts), p in law.items() if t == theta and all(acts[u] == a for u, a in seen))
+        for theta in (0, 1)
+    )
+    return one / zero
 
 
 @pytest.mark.parametrize(
     ("q", "options"),
     [
-        ("0.7", {}),
-        ({v: (0.6, 0.9) if v % 2 else 0.8 for v in range(7)} | {0: 0.5}, {"prior": "2/5", "ties": "zero"}),
+        (Fraction(7, 10), {}),
+        (
+            {v: (Fraction(3, 5), Fraction(9, 10)) if v % 2 else Fraction(4, 5) for v in range(7)},
+            {"prior": Fraction(2, 5), "ties": "zero"},
+        ),
     ],
 )
-def test_every_step_agrees_with_the_engine(visit, q, options):
-    G, order = oracle.graph_of(SEES).to_undirected(), [1, 2, 0, 4, 3, 5, 6]
-    tab = visit(bl.demo(G, [0.55, q], orders=[None, order], rng=2, **options).html)
-    tab.select_option("#order", index=1)
-    tab.select_option("#q", index=1)
-    both = bl.compare(G, q, order=order, **options)
-    for turn, agent in enumerate(order):
-        before = bits(tab, "#bayes .signal")
-        tab.click(f"#majority [data-agent='{agent}'] .number")
-        before[turn] ^= 1
-        assert bits(tab, "#bayes .signal") == bits(tab, "#majority .signal") == before
-        check_card(tab, both.bayes, turn)
-        check_card(tab, both.majority, turn)
-        press(tab, "ArrowRight")
+def test_every_line_of_working_agrees_with_the_oracle(visit, q, options):
+    tab = visit(bl.demo(oracle.graph_of(SEES), [0.55, q], orders=[None], rng=2, **options).html, "#q=1")
+    law = oracle.histories(SEES, q, **options)
+    for agent, sees in enumerate(SEES):
+        press(tab, "ArrowRight", "f")
+        chosen, signal = actions(tab), signals(tab)[agent]
+        seen = [(u, chosen[u]) for u in sees]
+        totals = [odds_on_one(law, seen[:count]) for count in range(len(seen) + 1)]
+        zero, one = (oracle.signal_chance(q, agent, signal, theta) for theta in (0, 1))
+        totals.append(totals[-1] * one / zero)
+        factors = [after / before for before, after in pairwise(totals)]
+        assert list(map(ratio, texts(tab, ".working .total"))) == pytest.approx(totals, rel=0.005)
+        assert list(map(ratio, texts(tab, ".working td .word")[1:])) == pytest.approx(factors, rel=0.005)
+        assert ("A tie" in tab.inner_text(".verdict")) == (totals[-1] == 1)
+        assert chosen[agent] == (signal if totals[-1] == 1 and not options else totals[-1] > 1)
+        votes = [actions(tab, 1)[u] for u in sees] + [signal]
+        assert f"votes of {votes.count(1)} : {votes.count(0)}" in tab.inner_text(".other")
+
+
+def estimates(tab, selector):
+    return [tuple(map(float, text.split("±"))) for text in texts(tab, f"{selector} .tallied")]
+
+
+def check_figures(tab, selector, truths):
+    """The exact figures are these, and the tally's are near them."""
+    exact = [float(text.split()[-1]) for text in texts(tab, f"{selector} .exact")]
+    assert exact == pytest.approx(list(map(float, truths)), abs=0.001)
+    for (mean, error), truth in zip(estimates(tab, selector), truths, strict=True):
+        assert mean == pytest.approx(truth, abs=4 * error + 0.002)
 
 
 @pytest.mark.parametrize("options", [{"ties": "coin"}, {"prior": Fraction(7, 10), "ties": "neighbors"}])
-def test_the_tally_approaches_the_exact_value(visit, options):
-    sees, q = [[], [0], [0, 1], [2], [3]], (Fraction(3, 5), Fraction(9, 10))
+def test_exact_figures_stand_beside_a_tally_that_approaches_them(visit, options):
+    sees, q = [[], [0], [0, 1], [2], [3], [2, 4]], (Fraction(3, 5), Fraction(9, 10))
     q = q if "prior" in options else Fraction(7, 10)
-    tab = visit(bl.demo(oracle.graph_of(sees), [q], orders=[None], rng=3, **options).html)
-    tab.click("#draw")
-    tab.click("#many")
-    press(tab, *"t" * 19)
-    for model in MODELS:
+    tab = visit(bl.demo(oracle.graph_of(sees), [q], orders=[None], rng=3, **options).html, "#tallied=19000")
+    tab.click("#tally")
+    assert "20,000 draws" in tab.inner_text("#summary")
+    for column, model in enumerate(MODELS):
         law = oracle.histories(sees, q, model=model, **options).items()
-        mean, square = (float(sum(p * (acts.count(t) / 5) ** k for (t, acts), p in law)) for k in (1, 2))
-        assert tab.inner_text(f"#{model} .exact") == f"{mean:.4f}"
-        shown = re.fullmatch(r"20,001 draws: (\S+) ± (\S+) s.e.", tab.inner_text(f"#{model} .sampled"))
-        error = ((square - mean**2) / 20_001) ** 0.5
-        assert float(shown[1]) == pytest.approx(mean, abs=4 * error)
-        assert float(shown[2]) == pytest.approx(error, rel=0.1)
+        counts = [sum(p for (theta, acts), p in law if acts.count(theta) == k) for k in range(7)]
+        qualities = oracle.qualities(sees, q, model=model, **options)
+        tab.click(f"#models-{column}")
+        tab.click("#views-2")
+        check_figures(tab, "#counts", counts)
+        assert estimates(tab, "#counts")[6][1] == round(float(counts[6] * (1 - counts[6]) / 20_000) ** 0.5, 3)
+        summary = [sum(qualities) / 6, counts[6], sum(counts[:3]), counts[0]]
+        check_figures(tab, f"#summary td:nth-child({column + 2})", summary)
+        tab.click("#views-1")
+        check_figures(tab, "#roster", qualities)
 
 
-def test_the_tour_does_what_it_says(visit, tour):
-    tab = visit(tour.html)
-    press(tab, "End")
-    assert (sum(bits(tab, "#bayes .signal")), actions(tab)) == (6, [0] * 8)
-    tab.click("#bayes [data-agent='1'] .number")
-    assert actions(tab) == [0] + [1] * 7
-
-    tab.click("button:text('Guinea pigs')")
-    press(tab, "End")
-    assert actions(tab)[6:] == [1] * 9
-    assert actions(tab, "majority")[7:] == bits(tab, "#bayes .signal")[7:]
-    tab.select_option("#order", "hub first")
-    assert tab.inner_text("#bayes .exact") == "0.7000"
-
-    tab.click("button:text('The butterfly')")
-    press(tab, "End")
-    assert [actions(tab)[row : row + 8].count(0) for row in (0, 8, 16, 24)] == [3, 1, 1, 0]
-
-    tab.click("button:text('Against a neighbour')")
-    for q in ("0.6", "0.7", "0.9"):
-        tab.select_option("#q", q)
-        for first in (0, 1):
-            assert actions(tab) == [first, 0, 1, 0, 0, 1, 1 - first]
-            assert actions(tab, "majority")[6] == first
-            tab.press("#bayes [data-agent='0']", "Enter")
+def lecture(tab):
+    """Presses Next to the end, and yields the scene's title and the slide's heading at each stop."""
+    while True:
+        yield tab.inner_text("#scenes [aria-pressed=true]"), tab.inner_text("#text b").strip(". ")
+        if tab.get_attribute("#next", "aria-disabled") == "true":
+            return
+        press(tab, "PageDown")
 
 
-def test_guessing_hides_the_answer(visit, tour):
-    tab = visit(tour.html)
-    tab.click("#next")
-    tab.click("#next")
+#: What each answer says, and the Bayesian choices that it shows.
+ANSWERS = {
+    ("The urn", "Answer 1"): ("P(blue) = 1/3", "000"),
+    ("The urn", "Answer 2"): ("1/3 again", "00000000"),
+    ("The urn", "Answer 3"): ("1/9", ""),
+    ("Guinea pigs", "Answer 1"): ("0.874", "00111111"),
+    ("Guinea pigs", "Answer 2"): ("0.804, 0.773 and 0.700", ""),
+    ("The butterfly", "Answer 1"): ("0.784, 0.852 and 0.902", ""),
+    ("The butterfly", "Answer 2"): ("L = 0.7", ""),
+    ("Against a neighbour", "Answer 1"): ("Blue", "0010011"),
+    ("Against a neighbour", "Answer 2"): ("Orange", "1010010"),
+}
+
+
+def test_the_lecture_asks_before_it_answers(visit, tour):
+    tab, stops = visit(tour.html), []
+    for scene, slide in lecture(tab):
+        if slide.startswith("Answer"):
+            words, choices = ANSWERS[scene, slide]
+            assert stops[-1] == (scene, slide.replace("Answer", "Question"))
+            assert words in tab.inner_text("#text")
+            assert "".join(str(action) for action in actions(tab) if action is not None) == choices
+        else:
+            assert (slide == "Set-up") == (not stops or stops[-1][0] != scene)
+            before = tab.inner_text("body")
+            press(tab, "t", "v", *"f" * (slide != "Set-up"))
+            assert tab.inner_text("body") == before
+            assert tab.locator(".exact").count() == 0
+        stops.append((scene, slide))
+    assert [stop for stop in stops if "Answer" in stop[1]] == list(ANSWERS)
+
+
+def test_changing_the_picture_leaves_the_slides(visit, tour):
+    tab = visit(tour.html, "#scene=0&slide=4")
+    tab.click("#network [data-agent='1']")
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2. ", [0] * 8)
+    tab.click("#flip")
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Set-up. ", [0] + [1] * 7)
+    assert "1 signal flipped" in tab.inner_text("#headline")
+    tab.click("button:text('Lecture')")
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2. ", [0] * 8)
+
+
+def test_guessing_hides_the_answer_and_keeps_the_set_up(visit, tour):
+    tab = visit(tour.html, "#scene=0&slide=-1&turn=3")
     tab.check("#guess")
-    assert actions(tab) == [0, 0] + [None] * 6
-    assert bits(tab, "#bayes .signal") == [None, None, 1] + [None] * 5
-    assert not re.search("chooses|%|truth is blue|all guess", tab.inner_text("body"))
+    assert actions(tab) == actions(tab, 1) == [0, 0] + [None] * 6
+    assert signals(tab) == [None, None, 1] + [None] * 5
+    assert "An urn holds" in tab.inner_text("#text")
+    assert not re.search(r"It chooses|%|truth is blue|0\.\d{3}", tab.inner_text("body"))
+    assert tab.is_disabled("#tally")
+    tab.click("#agent-0")
+    assert tab.is_disabled("#flip")
     tab.click("button:text('Reveal')")
-    assert "33.3%" in tab.inner_text("#bayes .card")
-    tab.click("#back")
-    assert actions(tab) == [0] + [None] * 7
+    assert "1/3 ≈ 33.3%" in tab.inner_text("#card")
     press(tab, "End", "ArrowRight")
-    expect(tab.locator("#state")).to_have_text("The truth is blue")
+    assert "The truth is blue" in tab.inner_text("#headline")
+    assert tab.is_enabled("#tally")
+
+
+def test_the_address_keeps_the_place_and_reset_forgets_it(visit, classroom):
+    tab = visit(classroom.html)
+    start = tab.inner_html("aside")
+    tab.select_option("#order", "reversed")
+    for keys in (["n", "n", "End", "ArrowUp", "f", "m"], ["t"], ["g", "ArrowRight"]):
+        press(tab, *keys)
+        before = tab.inner_html("aside"), tab.is_checked("#guess")
+        tab.reload()
+        tab.wait_for_selector("#list td")
+        assert (tab.inner_html("aside"), tab.is_checked("#guess")) == before
+    press(tab, "g", "r")
+    assert tab.inner_html("aside") == start
+    tab.goto(tab.url.partition("#")[0] + "#scene=7&slide=x&turn=-2&order=1.5&flips=99,a&agent=30&tallied=1e9")
+    tab.reload()
+    tab.wait_for_selector("#list td")
+    assert tab.inner_html("aside") == start
+
+
+def check_names(tab):
+    """The names on the drawing are whole, legible, and clear of each other and of every disc."""
+    script = """all => all.map(
+        one => [one.getBoundingClientRect().toJSON(), [...one.children].map(line => line.textContent)]
+    )"""
+    names, discs = (tab.eval_on_selector_all(selector, script) for selector in (".name", ".body"))
+    assert {" ".join(lines) for _, lines in names} <= set(NAMES)
+    assert float(tab.get_attribute(".name", "font-size")) >= 13
+    for (a, _), (b, _) in combinations(names + discs, 2):
+        assert min(a["right"] - b["x"], b["right"] - a["x"], a["bottom"] - b["y"], b["bottom"] - a["y"]) < 2
+    return {" ".join(lines) for _, lines in names}
+
+
+def test_a_class_can_be_read_and_a_click_inspects(visit, classroom):
+    tab = visit(classroom.html)
+    press(tab, "End")
+    assert texts(tab, "#roster td button") == NAMES
+    assert len(check_names(tab)) >= 12
+    before = signals(tab)
+    for agent in range(0, 30, 3):
+        tab.click(f"#network [data-agent='{agent}'] text")
+        assert tab.inner_text("#card h2 span") == NAMES[agent]
+    assert signals(tab) == before
+    assert set(texts(tab, ".seen td:first-child")) <= set(NAMES)
+    tab.select_option("#order", "reversed")
+    assert (tab.inner_text("#card h2 span"), signals(tab)) == (NAMES[27], before[::-1])
+    assert "acts 3rd" in tab.inner_text(".role")
+
+    disc = tab.locator(".inspected .body")
+    small = disc.bounding_box()
+    disc.hover(force=True)
+    for _ in range(4):
+        tab.mouse.wheel(0, -100)
+    expect(tab.locator("#network")).to_have_class("zoomed")
+    assert disc.bounding_box()["width"] > small["width"]
+    assert NAMES[27] in check_names(tab)
+    tab.click("#fit")
+    assert disc.bounding_box() == small
+
+
+def test_a_turn_cannot_pass_for_a_label(visit):
+    tab = visit(bl.demo(nx.path_graph(3), [0.7], orders=[[2, 0, 1]]).html, "#turn=3")
+    assert tab.locator(".agent > text").all_text_contents() == ["2", "0", "1"]
+    assert texts(tab, "#roster td:first-child") == ["1st", "2nd", "3rd"]
+    assert texts(tab, "#card h2 span, .seen td:first-child") == ["Agent 1", "Agent 2", "Agent 0"]
 
 
 def test_play_runs_to_the_end_and_stops(visit, tour):
-    tab = visit(tour.html)
+    tab = visit(tour.html, "#scene=0&slide=-1")
     tab.clock.install()
     tab.click("#play")
     expect(tab.locator("#play")).to_have_text("Pause")
@@ -188,30 +311,77 @@ def test_play_runs_to_the_end_and_stops(visit, tour):
     expect(tab.locator("#play")).to_have_text("Play")
 
 
-def test_it_fits_projectors_and_phones(visit, tour):
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (1024, 768), (360, 640)])
+def test_it_fits_projectors_and_phones(visit, tour, width, height):
     tab = visit(tour.html)
-    screens = (1280, 720), (1024, 768), (360, 640)
-    for scene, (width, height) in product(tab.locator("#scenes button").all(), screens):
-        tab.set_viewport_size({"width": width, "height": height})
-        scene.dispatch_event("click")
-        press(tab, "End", "t")
-        assert tab.evaluate("document.documentElement.scrollWidth") == width
-        assert width < height or tab.evaluate("document.documentElement.scrollHeight") == height
-        assert tab.locator(".body").first.bounding_box()["width"] >= 24
+    tab.set_viewport_size({"width": width, "height": height})
+    script = """() => [
+        document.documentElement.scrollWidth,
+        document.documentElement.scrollHeight,
+        [...document.querySelectorAll("#next, .verdict")].map(one => one.getBoundingClientRect().bottom),
+    ]"""
+    for _ in lecture(tab):
+        across, down, bottoms = tab.evaluate(script)
+        assert across == width
+        assert width < height or down == height
+        assert max(bottoms) <= height
 
 
 def test_labels_stay_text_inside_a_notebook(visit):
     label = "</script><b id='made'>$title & \"Zoë\"</b>"
-    page = bl.demo(nx.path_graph([label, "b"]), orders={label: None}, title=label)
+    page = bl.demo(nx.path_graph([label, "b"]), orders={label: None}, models={label: "bayes"}, title=label)
     frame = visit(f"<meta charset=utf-8>{page._repr_html_()}").frames[-1]
+    frame.click("#next")
     assert frame.locator("#made").count() == 0
-    assert frame.inner_text("h1") == frame.inner_text("#order") == label
-    assert label in frame.inner_text("#bayes .sees")
+    assert frame.inner_text("h1") == frame.inner_text("#order") == frame.inner_text("#card h2 span") == label
 
 
-def test_rounding_never_passes_for_a_tie():
-    assert _rounded(Fraction(50), 50) == "= 50"
-    assert _rounded(50 + Fraction(1, 3000), 50) == "≈ 50.0003"
+@pytest.mark.examples
+def test_firefox_gives_the_lecture(tour, tmp_path):
+    """Playwright drives only its own build of Firefox, so this test uses Mozilla's driver."""
+    from marionette_driver import By, Wait
+    from marionette_driver.keys import Keys
+    from marionette_driver.marionette import Marionette
+
+    executable = program("firefox", "firefox-esr")
+    firefox = Marionette(app="fxdesktop", bin=executable, headless=True, port=0, gecko_log=os.devnull)
+    try:
+        firefox.start_session()
+        firefox.navigate(Path(tour.save(tmp_path / "tour.html")).as_uri())
+
+        def find(selector):
+            return Wait(firefox, 30).until(lambda _: firefox.find_elements(By.CSS_SELECTOR, selector))[0]
+
+        find("#list td")
+        for _ in range(4):
+            find("#next").click()
+        find("#network [data-agent='2']").click()
+        firefox.refresh()
+        assert "P(blue) = 1/3" in find(".verdict").text
+        assert find("#card h2 span").text == "Agent 3"
+        find("#next").send_keys(Keys.PAGE_DOWN * 2 + "t")
+        assert "1/9 ≈ 0.111" in find("#counts").text
+        assert "1,000 draws" in find("#summary").text
+    finally:
+        firefox.cleanup()
+
+
+@pytest.mark.parametrize(
+    ("words", "value", "expected"),
+    [
+        (wording.odds, Fraction(7, 3) ** 2, "49 : 9"),
+        (wording.odds, Fraction(1, 1043), "≈ 1 : 1,040"),
+        (wording.odds, Fraction(99) ** 10, "≈ 9.04 × 10¹⁹ : 1"),
+        (wording.odds, 1 + Fraction(1, 30000), "≈ 1.00003 : 1"),
+        (wording.factor, Fraction(10000, 10001), "× 1/1.0001"),
+        (wording.belief, Fraction(1, 2), "= 50%"),
+        (wording.belief, Fraction(1, 2) + Fraction(1, 300000), "≈ 50.0003%"),
+        (wording.belief, Fraction(1, 2000), "< 0.1%"),
+        (wording.chance, 1 - Fraction(1, 10**5), "> 0.999"),
+    ],
+)
+def test_rounding_never_passes_for_a_tie_or_a_certainty(words, value, expected):
+    assert words(value) == expected
 
 
 def test_one_seed_gives_one_file(tour):
@@ -238,7 +408,10 @@ def test_an_offered_order_that_is_too_large_is_left_out(tmp_path):
         ("star:30 --order arrival", 3, "100,000 observations"),
         ("star:3 --q 0.5:0.99:0.001", 3, "at most 100 pairs"),
         ("star:3 --q 1", 2, "0.99"),
+        ("star:3 --q 0.7,1=gaussian:1", 2, "Gaussian signal"),
+        ("star:3 --model bayes,majority,naive,signal", 3, "at most 3 models"),
         ("--q 0.8", 2, "give a network"),
+        ("--model naive", 2, "give a network"),
         ("star:3 -o friends.csv", 2, ".html"),
     ],
 )

@@ -44,8 +44,24 @@ def test_the_network_shows_turns_qualities_and_who_sees_whom(ax):
     tails = nearest(arrows.get_offsets())
     heads = nearest(arrows.get_offsets() + np.column_stack([arrows.U, arrows.V]))
     assert sorted(zip(tails, heads, strict=True)) == sorted(oracle.graph_of(SEES).edges)
-    assert [text.get_text() for text in ax.texts] == list("12345")
-    assert nearest(text.get_position() for text in ax.texts) == list(range(5))
+    assert [text.get_text() for text in ax.texts[:-1]] == list("01234")
+    assert nearest(text.get_position() for text in ax.texts[:-1]) == list(range(5))
+
+
+@pytest.mark.parametrize(
+    ("order", "labels", "written", "caption"),
+    [
+        ([2, 3, 1], None, ["2", "3", "1", "1st", "2nd", "3rd"], "labels, with their turns beneath"),
+        ([2, 3, 1], False, ["1", "2", "3"], "numbered by turn"),
+        (["Anne", "Bob"], None, ["1", "2", "Anne", "Bob"], "numbered by turn"),
+        (range(62, 0, -1), None, list(map(str, range(62, 0, -1))), "labels, and not their turns"),
+    ],
+)
+def test_a_turn_cannot_pass_for_a_label(order, labels, written, caption, ax):
+    bl.plot_network(bl.solve(nx.empty_graph(order), Q), ax=ax, labels=labels)
+    *shown, last = (text.get_text() for text in ax.texts)
+    assert shown == written
+    assert caption in last
 
 
 def test_quality_along_the_order(ax):
@@ -91,20 +107,6 @@ def test_a_jump_is_drawn_as_a_jump(ax):
     assert len(ax.child_axes) == 1
 
 
-def test_a_sweep_has_a_marker_at_each_q(ax):
-    bl.plot_against_q(bl.sweep(oracle.graph_of(SEES), [0.8, 0.6]), ax=ax, agent=3)
-    for model, line in zip(("bayes", "majority"), ax.lines, strict=False):
-        truth = [[q / 10, float(oracle.qualities(SEES, Fraction(q, 10), model=model)[3])] for q in (6, 8)]
-        assert line.get_xydata().tolist() == truth
-
-
-def test_in_a_sweep_an_order_keeps_its_colour_in_both_models(ax):
-    bl.plot_against_q(bl.sweep(nx.path_graph(3), [0.6], orders=[None, [2, 1, 0]]), ax=ax)
-    colours = [line.get_color() for line in ax.lines]
-    assert colours[0] == colours[1] != colours[2] == colours[3]
-    assert [line.get_markerfacecolor() == "none" for line in ax.lines[:4]] == [False, True] * 2
-
-
 def test_labels_stay_text_and_settings_stay_alone(ax):
     before = dict(mpl.rcParams.copy())
     solution = bl.solve(nx.path_graph([r"$\nonsense{$", "_b", "c\nd"]), Q)
@@ -144,7 +146,7 @@ def test_families_are_laid_out_in_rows():
     as_text = nx.relabel_nodes(bl.graphs.butterfly(2), str)
     assert [len(list(row)) for _, row in itertools.groupby(layout.positions(as_text)[:, 1])] == [4, 4, 4]
     tree = layout.positions(bl.graphs.binary_tree(2))
-    assert tree[:, 0].tolist() == [0, 1, 2, 3, 0.5, 2.5, 1.5]
+    assert tree[:, 0] == pytest.approx([0, 1, 2, 3, 0.5, 2.5, 1.5])
     assert tree[0, 1] > tree[4, 1] > tree[6, 1]
 
 

@@ -10,10 +10,11 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError
-from ..model import parse_fraction
-from ..reporting.text import decimal_text, plain_text
+from ..model import Gaussian, Logit, Mixture, Signal, parse_fraction, pure_parts
+from ..reporting.text import plain_text
 from ..results.options import Options, accuracy_text
 from ..studies.comparison import Comparison
+from .wording import plainly
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +22,14 @@ if TYPE_CHECKING:
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 GREY = "#8a8f98"
-MODEL_NAMES = {"bayes": "Bayesian", "majority": "Majority"}
+MODEL_NAMES = {
+    "bayes": "Bayesian",
+    "majority": "Majority",
+    "naive": "Naive",
+    "signal": "Own signal",
+    "zero": "Always 0",
+    "one": "Always 1",
+}
 FIGURE_INCHES = (7.2, 4.2)
 LONGEST_TEXT = 40
 
@@ -79,7 +87,7 @@ def series(results: Any, *kinds: type) -> list[Series]:
             f"this plot cannot show {reprlib.repr(results)}; give a "
             f"{' or a '.join(kind.__name__ for kind in kinds)}, or a mapping from names to several"
         )
-    names = results if isinstance(results, Mapping) else (MODEL_NAMES[one.options.model] for one in listed)
+    names = results if isinstance(results, Mapping) else (model_name(one.options.model) for one in listed)
     return [
         Series(literal(name), result, *look)
         for name, result, look in zip(names, listed, looks(), strict=False)
@@ -98,12 +106,29 @@ def literal(text: object) -> str:
     return (line if len(line) <= LONGEST_TEXT else line[: LONGEST_TEXT - 1] + "…").replace("$", r"\$")
 
 
-def q_text(options: Options) -> str:
-    """The accuracy as it is usually written: ``q = 0.7``, ``q = 2/3``."""
-    q = options.q
-    if isinstance(q, Fraction) and Fraction(decimal := decimal_text(q)) == q:
-        return f"q = {decimal}"
+def model_name(model: Any) -> str:
+    """What a figure calls a behaviour, or a mapping from the nodes to theirs."""
+    if isinstance(model, Mapping):
+        return "Mixed agents"
+    if isinstance(model, Mixture):
+        return " + ".join(f"{plainly(share)} {model_name(pure)}" for pure, share in pure_parts(model))
+    return f"Logit({model.precision:g})" if isinstance(model, Logit) else MODEL_NAMES.get(model, str(model))
+
+
+def signal_name(q: Any) -> str:
+    """What a figure calls a result's ``q``: ``q = 0.7``, ``q = 2/3``, ``signal of 3 values``."""
+    if isinstance(q, Gaussian):
+        return f"Gaussian signal, σ = {q.sigma:g}"
+    if isinstance(q, Signal):
+        return f"signal of {len(q.clues)} values"
+    if isinstance(q, Fraction):
+        return f"q = {plainly(q)}"
     return f"q {'= ' * (not isinstance(q, Mapping))}{accuracy_text(q)}"
+
+
+def q_text(options: Options) -> str:
+    """The name of a result's signal."""
+    return signal_name(options.q)
 
 
 def finish(ax: Axes, x: str, y: str, entries: Mapping[Any, str], legend_title: str = "") -> Axes:

@@ -4,7 +4,6 @@ import math
 import re
 import reprlib
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 import networkx as nx
@@ -47,12 +46,6 @@ def coordinates(labels: Sequence[Hashable]) -> Floats | None:
     return cells
 
 
-def worth_naming(order: Sequence[Hashable]) -> bool:
-    """Whether the labels say more than the agents' turns and places do."""
-    counting: list[Any] = [list(range(first, first + len(order))) for first in (0, 1)]
-    return list(order) not in counting and coordinates(order) is None
-
-
 def _given(labels: Sequence[Hashable], pos: Positions) -> Floats:
     try:
         points = np.array([pos[label] for label in labels], float)
@@ -73,13 +66,11 @@ def _by_shape(G: Graph) -> Floats:
     if not edges:
         return _in_rows(np.column_stack(np.divmod(np.arange(size), math.ceil(math.sqrt(2 * size)))) * 1.0)
     if size > 2 and edges == size * (size - 1) // 2:
-        return _ring(size)
-    rows = sorted(set(links) - set(links[0])), sorted(links[0])
-    if nx.is_tree(links) and not MAX_FLAT_STAR < edges == max(degree for _, degree in links.degree):
-        unseen = [number[v] for v in G if not G[v]]
-        points = _in_rows(_tree_cells(links, unseen[0] if len(unseen) == 1 else None))
-    elif min(map(len, rows)) > 1 and edges == len(rows[0]) * len(rows[1]) == nx.cut_size(links, rows[0]):
-        points = _two_rows(rows)
+        points = 1.25 * _rescaled(_as_rows(nx.circular_layout(links)) * (-1.6, 1))
+    elif nx.is_tree(links) and max(degree for _, degree in links.degree) <= 2:
+        points = 1.25 * _rescaled(_as_rows(nx.bfs_layout(links, min(links, key=links.degree))))
+    elif layers := _layers(links):
+        points = _in_layers(links, layers)
     else:
         points = _by_forces(links)
     return points[[number[label] for label in G]]
@@ -91,37 +82,29 @@ def _in_rows(cells: Floats) -> Floats:
     return np.column_stack([cells[:, 1], -cells[:, 0] * max(1, width / WIDEST / max(height, 2))])
 
 
-def _two_rows(rows: tuple[list[int], list[int]]) -> Floats:
-    cells, width = np.zeros((sum(map(len, rows)), 2)), max(map(len, rows))
-    for height, row in zip((0, max(2, width / 2.5)), rows, strict=True):
-        cells[row] = np.column_stack([(np.arange(len(row)) + 0.5) * width / len(row), [-height] * len(row)])
-    return cells
+def _as_rows(found: Positions) -> Floats:
+    return np.array([found[node] for node in range(len(found))], float)
 
 
-def _ring(size: int) -> Floats:
-    angles = 2 * np.pi * (np.arange(size) + 0.5) / size
-    return _rescaled(np.column_stack([-1.6 * np.cos(angles), np.sin(angles)])) * 1.25
+def _layers(links: Graph) -> list[list[int]]:
+    """From the bottom up: the generations of a regular tree, or the sides of a complete bipartite graph."""
+    if nx.is_tree(links):
+        layers = list(nx.bfs_layers(links, nx.center(links, usebounds=True)[:1]))
+        regular = all(len({links.degree[node] for node in layer}) == 1 for layer in layers)
+        return layers if regular and len(layers[1]) <= MAX_FLAT_STAR else []
+    sides = [sorted(links[0]), sorted(set(links) - set(links[0]))]
+    complete = links.number_of_edges() == len(sides[0]) * len(sides[1]) == nx.cut_size(links, sides[0])
+    return sides if complete else []
 
 
-def _tree_cells(tree: Graph, root: int | None) -> Floats:
-    """The root, by default the centre, at the bottom; each agent under its branches. A path lies flat."""
-    cells = np.zeros((len(tree), 2))
-    longest = [max(tree)]
-    for _ in range(2):
-        parents = {child: parent for parent, child in nx.bfs_edges(tree, longest[0])}
-        longest = [next(reversed(parents))]
-    while longest[-1] in parents:
-        longest.append(parents[longest[-1]])
-    if len(longest) == len(tree):
-        cells[min(longest, longest[::-1]), 1] = 1.25 * np.arange(len(tree))
-        return cells
-    root = longest[len(longest) // 2] if root is None else root
-    branches: Graph = nx.bfs_tree(tree, root, sort_neighbors=sorted)
-    depth, columns = nx.shortest_path_length(branches, root), count()
-    for node in nx.dfs_postorder_nodes(branches, root):
-        below = list(branches[node])
-        cells[node] = -1.25 * depth[node], cells[below, 1].mean() if below else next(columns)
-    return cells
+def _in_layers(links: Graph, layers: list[list[int]]) -> Floats:
+    """Each layer is spread over the width of the widest."""
+    points = _as_rows(nx.multipartite_layout(links, dict(enumerate(layers)), align="horizontal"))
+    points /= np.ptp(points[:, 1]) / (len(layers) - 1)
+    width = max(map(len, layers))
+    for layer in layers:
+        points[layer, 0] *= width / len(layer)
+    return _in_rows(np.column_stack([-1.25 * points[:, 1], points[:, 0]]))
 
 
 def _by_forces(links: Graph) -> Floats:
@@ -139,7 +122,7 @@ def _by_forces(links: Graph) -> Floats:
             [step for row in near.values() for step in row.values()]
         )  # keeps separate parts in view
         found = nx.kamada_kawai_layout(links, {u: dict.fromkeys(links, far) | near[u] for u in links})
-    points = np.array([found[node] for node in range(size)])
+    points = _as_rows(found)
     points -= points.mean(axis=0)
     points = points @ np.linalg.svd(points, full_matrices=False)[2].T * (1.25, 1)  # the long axis lies flat
     points *= np.where(points[0] > 0, -1, 1) * (1, -1)  # node 0 goes to the top left

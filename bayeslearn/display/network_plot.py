@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import reprlib
+import textwrap
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,15 +12,18 @@ import numpy as np
 from ..compiled import Floats
 from ..errors import InputError
 from ..solution.result import Solution
-from .canvas import GREY, MODEL_NAMES, axes, interval, literal, q_text
-from .layout import MOST_NAMED, Positions, positions, worth_naming
+from .canvas import GREY, axes, interval, literal, model_name, q_text
+from .layout import MOST_NAMED, Positions, coordinates, positions
+from .wording import ordinal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 RADIUS = 0.3
 MARGIN = 0.6
-NOTE: dict[str, Any] = {"size": "small", "alpha": 0.7}
+NOTE: dict[str, Any] = {"size": "small", "alpha": 0.8}
+LINE_LENGTH = 14
+SHORT_LABEL = 3  # so many characters fit in a disc
 SMALLEST_FONT, LARGEST_FONT = 4, 14
 SMALLEST_SPAN = (5, 3)  # else a few agents would fill the figure
 
@@ -32,12 +37,15 @@ def plot_network(
     limits: tuple[float, float] | None = None,
     colorbar: bool = True,
 ) -> Axes:
-    """Draw an arrow from each agent to those who see it. Numbers give the turns, and colours the qualities.
+    """Draw an arrow from each agent to those who see it. Colours give the qualities.
+
+    A disc carries its label where the labels are short, as numbers are, and otherwise its turn. A caption
+    says which.
 
     Args:
         ax: The axes to draw on; by default those of a new figure.
         pos: Each node's (x, y). By default a layout that suits the shape.
-        labels: Whether to write the nodes' labels. By default, where they are few and add something.
+        labels: Whether to write the nodes' labels. By default, where they are short or few.
         limits: The qualities at the ends of the colour scale, so that several pictures can share one.
         colorbar: Whether to draw the scale.
     """
@@ -63,17 +71,12 @@ def plot_network(
         scale = ax.figure.colorbar(discs, cax=ax.inset_axes((1.02, 0.1, 0.025, 0.8)), label="P(right)")
         scale.locator = MaxNLocator(6, steps=[1, 2, 5, 10])
         scale.outline.set_visible(False)
-    if labels is None:
-        labels = len(points) <= MOST_NAMED and worth_naming(solution.order)
-    _write(ax, solution, points, light=qualities > low + 0.6 * (high - low), labels=labels)
-    if labels:
-        ax.text(
-            0.5, -0.01, "Discs are numbered by turn", transform=ax.transAxes, ha="center", va="top", **NOTE
-        )
+    inside, beneath, caption = _lettering(solution.order, labels)
+    legible = _write(ax, points, inside, beneath, light=qualities > low + 0.6 * (high - low))
+    caption = f"{caption} " * legible + "An arrow points to the agent who sees."
+    ax.text(0.5, -0.01, caption.replace(". ", ".\n"), transform=ax.transAxes, ha="center", va="top", **NOTE)
     options = solution.options
-    ax.set_title(
-        f"{MODEL_NAMES[options.model]}, {q_text(options)}: L = {float(solution.network_quality):.3f}"
-    )
+    ax.set_title(f"{model_name(options.model)}, {q_text(options)}: L = {float(solution.network_quality):.3f}")
     return ax
 
 
@@ -96,15 +99,35 @@ def _arrows(ax: Axes, tails: Floats, heads: Floats) -> None:
     ax.quiver(*(tails + rims).T, *(steps - 2 * rims).T, color=GREY, alpha=alpha, **shape, **units)
 
 
-def _write(ax: Axes, solution: Solution, points: Floats, light: np.ndarray, labels: bool) -> None:
-    """The turns inside the discs, if they would be legible, and the labels under them."""
+def _lettering(order: Sequence[Hashable], labels: bool | None) -> tuple[list[str], list[str], str]:
+    """The texts in the discs and under them, and a caption. A turn beside a label is always an ordinal."""
+    names, turns = list(map(str, order)), range(1, len(order) + 1)
+    few = len(order) <= MOST_NAMED
+    if labels is not False and max(map(len, names)) <= SHORT_LABEL:
+        if names == sorted(names, key=lambda name: (len(name), name)):
+            return names, [], "Discs carry the agents' labels, and the agents act in that order."
+        if few or labels:
+            return (
+                names,
+                list(map(ordinal, turns)),
+                "Discs carry the agents' labels, with their turns beneath.",
+            )
+        return names, [], "Discs carry the agents' labels, and not their turns."
+    if labels is None:
+        labels = few and coordinates(order) is None
+    return list(map(str, turns)), names if labels else [], "Discs are numbered by turn, and not by label."
+
+
+def _write(ax: Axes, points: Floats, inside: list[str], beneath: list[str], light: np.ndarray) -> bool:
+    """Write in the discs and under them. Return whether there was room in the discs."""
     ax.apply_aspect()
     disc_in_points = 2 * RADIUS * ax.bbox.width / np.ptp(ax.get_xlim()) * 72 / ax.figure.dpi
-    size = min(LARGEST_FONT, disc_in_points * (0.58 if len(points) < 100 else 0.45))
-    for turn, (label, (x, y)) in enumerate(zip(solution.order, points, strict=True)):
-        if size >= SMALLEST_FONT:
-            ink = "black" if light[turn] else "white"
-            ax.text(x, y, str(turn + 1), size=size, color=ink, ha="center", va="center_baseline")
-        if labels:
-            small = np.clip(0.8 * size, 6, 10)
-            ax.text(x, y - 1.15 * RADIUS, literal(label), size=small, ha="center", va="top")
+    size = min(LARGEST_FONT, disc_in_points * (0.6 if max(map(len, inside)) < 3 else 0.45))
+    legible = bool(size >= SMALLEST_FONT)
+    for text, (x, y), is_light in zip(inside * legible, points, light, strict=False):
+        ink = "black" if is_light else "white"
+        ax.text(x, y, literal(text), size=size, color=ink, ha="center", va="center_baseline")
+    for text, (x, y) in zip(beneath, points, strict=False):
+        lines = textwrap.fill(literal(text), LINE_LENGTH, break_long_words=False)
+        ax.text(x, y - 1.15 * RADIUS, lines, size=np.clip(0.75 * size, 5.5, 10), ha="center", va="top")
+    return legible

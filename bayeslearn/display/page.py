@@ -16,21 +16,24 @@ from typing import Any
 from .. import progress
 from ..arguments import seed_of
 from ..errors import InputError, TooLargeError
-from ..model import HALF, parse_prior
+from ..model import HALF, Setting, parse_prior
 from ..network import Adjacency, Graph
 from ..reporting.text import plain_text
-from ..results.arranging import arrange, arrange_all, several
-from ..results.options import GRAPH_ORDER
+from ..results.arranging import arrange, arrange_all, numbered, several
+from ..results.options import GRAPH_ORDER, accuracies, behaviours
+from .canvas import model_name, signal_name
 from .layout import Positions
-from .scenes import Scene
+from .scenes import BOTH_MODELS, Scene
 from .tour import ACCURACIES, tour
 
 TITLE = "Learning on a network"
 TEXT = (
-    "Each agent gets a private signal about the state, sees what its earlier neighbours chose, and chooses."
+    "The truth is blue or orange. In turn, each agent gets a private signal, sees what its earlier "
+    "neighbours chose, and chooses the colour that it takes to be true."
 )
 OFFERED_ORDERS = (None, "bottom-up", "spiral", "guinea-pigs", "two-neighbors", "random")
-NOTEBOOK_HEIGHT = 780
+SCRIPTS = ("elements", "runs", "place", "actions", "network", "card", "figures", "controls")
+NOTEBOOK_HEIGHT = 720
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,22 +65,26 @@ def demo(
     q: Any = None,
     *,
     orders: Sequence[Any] | Mapping[str, Any] | None = None,
+    models: Sequence[Any] | Mapping[str, Any] | None = None,
     ties: str = "own",
     prior: Any = HALF,
     pos: Positions | None = None,
     title: str = TITLE,
     rng: Any = None,
 ) -> Page:
-    """A page on which Bayesian and majority agents act on the same signals. Without G, a tour.
+    """A page on which several kinds of agent act on the same signals. Without G, a lecture.
 
     Args:
         q: A list of accuracies to switch between, each as ``solve`` takes it. By default 0.6, 0.7 and 0.9.
         orders: A list of orders, or a mapping from your names to orders. By default the graph's own order,
             and those constructions that fit the graph and the page.
+        models: Up to three models to switch between, each as ``solve`` takes it, in a list or under your own
+            names. By default Bayesian and majority agents.
         pos: Each node's (x, y).
         rng: Fixes the random orders and the draws of signals, which are then the same for every reader.
 
     Raises:
+        InputError: A signal is Gaussian, or one of its values is impossible in some state.
         TooLargeError: There are more than 100 agents, or their tables list more than 100,000 observations.
 
     >>> demo().title
@@ -85,24 +92,37 @@ def demo(
     """
     seed = seed_of(rng)
     if G is None:
-        if (
-            q is not None
-            or orders is not None
-            or pos is not None
-            or (ties, parse_prior(prior)) != ("own", HALF)
-        ):
-            raise InputError("the tour has its own q, orders, ties and prior; give a network to choose them")
+        chosen = any(option is not None for option in (q, orders, models, pos))
+        if chosen or (ties, parse_prior(prior)) != ("own", HALF):
+            raise InputError(
+                "the tour has its own q, orders, models, ties and prior; give a network to choose them"
+            )
         return _page(title, list(tour()), seed)
     adjacency = Adjacency.of(G)
-    scene = Scene(
-        title, TEXT, G, ACCURACIES if q is None else several(q, "q"), pos=pos, ties=ties, prior=prior
-    )
+    signals = _named_signals(list(G), ACCURACIES if q is None else q)
+    kinds = BOTH_MODELS if models is None else _named_models(list(G), models)
+    scene = Scene(title, TEXT, G, signals, kinds, pos=pos, ties=ties, prior=prior)
     if orders is None:
         candidates = dict(_offered(G, adjacency, seed))
     else:
         candidates = {name: each.network.labels for name, each in arrange_all(G, orders, seed).items()}
     refusals = _add_orders(scene, candidates, required=orders is not None)
     return _page(title, [scene], seed, refusals)
+
+
+def _named_signals(labels: list[Hashable], q: Any) -> dict[str, Any]:
+    listed = several(q, "q")
+    names = [signal_name(accuracies(Setting.parse(labels, each), labels)) for each in listed]
+    return dict(zip(numbered(names), listed, strict=True))
+
+
+def _named_models(labels: list[Hashable], models: Any) -> dict[str, Any]:
+    """A mapping from the nodes is one model. Any other holds the user's names."""
+    if isinstance(models, Mapping) and models.keys() != set(labels):
+        return dict(zip(map(model_name, models), several(models.values(), "models"), strict=True))
+    listed = several(models, "models")
+    names = [model_name(behaviours(Setting.parse(labels, HALF, model=each), labels)) for each in listed]
+    return dict(zip(numbered(names), listed, strict=True))
 
 
 def _add_orders(scene: Scene, orders: Mapping[str, tuple[Hashable, ...]], required: bool) -> tuple[str, ...]:
@@ -140,7 +160,7 @@ def _page(title: str, scenes: list[Scene], seed: int, left_out: tuple[str, ...] 
     text = Template(_asset("page.html")).substitute(
         title=html.escape(title),
         style=_asset("page.css"),
-        script="\n".join(_asset(name) for name in ("runs.js", "views.js", "controls.js")),
+        script="\n".join(_asset(f"{name}.js") for name in SCRIPTS),
         data=base64.b64encode(packed).decode(),
     )
     return Page(text, title, left_out)

@@ -1,44 +1,47 @@
-"""What the page knows: for each order and accuracy, every decision that an agent can face, as text."""
+"""What the page knows of one network: its solutions under each order, signal and model, and its slides."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, TooLargeError
-from ..model import HALF, halves_for_one
+from ..model import HALF, Gaussian, Setting, Signal
 from ..network import Graph
-from ..reporting.text import decimal_text, plain_text
-from ..solution.decision import ACTIONS, Decision
+from ..reporting.text import plain_text
 from ..solution.result import Solution
-from ..studies.comparison import Comparison, compare
-from .canvas import q_text
-from .layout import Positions, positions, worth_naming
+from ..solution.solving import solve
+from . import legends
+from .layout import Positions, positions
+from .ledgers import unit_of
+from .wording import figure
+from .working import Workings
 
 MAX_AGENTS = 100
 MAX_OBSERVATIONS = 100_000
 MAX_CASES = 100
+MAX_MODELS = 3
+MAX_SIGNAL_VALUES = 8
 MEMORY = 2**25  # ample for tables that fit the page, and it keeps a refusal quick
-DIGITS = 3
-SHOWN_AS_FRACTIONS = (3, 6, 7, 9, 27)  # small denominators whose decimals never end
+BOTH_MODELS = {"Bayesian": "bayes", "Majority": "majority"}
+USUAL_Q = "q = 0.7"
 
 
 @dataclass
 class Scene:
-    """One network on the page. ``draw`` is the state and each node's signal when the scene opens."""
+    """One network on the page, with the ``q`` and ``model`` values that a reader can choose, by name.
+
+    ``opening`` maps the name of a ``q`` to the state and the nodes' signals with which the scene opens.
+    """
 
     title: str
     text: str
     G: Graph
-    accuracies: Sequence[Any]
-    draw: tuple[int, Sequence[int]] | None = None
+    accuracies: Mapping[str, Any]
+    models: Mapping[str, Any] = field(default_factory=BOTH_MODELS.copy)
+    opening: Mapping[str, tuple[int, Sequence[int]]] = field(default_factory=dict)
     pos: Positions | None = None
-    named: bool = True
-    first_turn: int = 1
     ties: str = "own"
     prior: Any = HALF
-    _orders: list[dict[str, Any]] = field(default_factory=list)
-    _observations: int = 0
 
     def __post_init__(self) -> None:
         if len(self.G) > MAX_AGENTS:
@@ -46,145 +49,126 @@ class Scene:
                 f"the page shows at most {MAX_AGENTS} agents, and this network has {len(self.G):,}; "
                 "take a part of it, or draw it with plot_network or solve --plot"
             )
+        if len(self.models) > MAX_MODELS:
+            raise TooLargeError(f"the page sets at most {MAX_MODELS} models side by side; give fewer")
         self._numbers = {label: number for number, label in enumerate(self.G)}
+        settings = [Setting.parse(list(self.G), q, self.prior) for q in self.accuracies.values()]
+        self._prior = settings[0].prior
+        self._signals = [[_listable(one.signal(agent)) for agent in range(len(self.G))] for one in settings]
+        self._room = MAX_OBSERVATIONS
+        self._orders: list[dict[str, Any]] = []
+        self._slides: list[dict[str, Any]] = []
+        self._place: dict[str, Any] = {}
 
-    def add_order(self, name: str, order: Sequence[Hashable]) -> None:
-        """Solve for each accuracy. An order that does not fit raises ``TooLargeError`` and adds nothing."""
+    def add_order(self, name: str, order: Sequence[Hashable]) -> list[list[Solution]]:
+        """Solve an order for each q and model. One that is too large is refused, and adds nothing."""
         if (len(self._orders) + 1) * len(self.accuracies) > MAX_CASES:
             raise TooLargeError(f"the page holds at most {MAX_CASES} pairs of an order and a q; give fewer")
+        options = {"order": order, "ties": self.ties, "prior": self.prior, "memory": MEMORY}
+        workings = Workings(self._room)
         try:
             solved = [
-                compare(self.G, q, order=order, ties=self.ties, prior=self.prior, memory=MEMORY)
-                for q in self.accuracies
+                [solve(self.G, q, model=model, **options) for model in self.models.values()]
+                for q in self.accuracies.values()
             ]
-            observations = self._observations
-            for both in solved:
-                _check_fallible(both.bayes)
-                observations += _count_observations(both.bayes, MAX_OBSERVATIONS - observations)
+            rules = [[_roots(solution, workings) for solution in by_model] for by_model in solved]
         except TooLargeError:
             raise TooLargeError(
                 f"under the order {name!r} the network is too large for the page, whose decision tables hold "
                 f"at most {MAX_OBSERVATIONS:,} observations; choose fewer values of q, a smaller network, or "
                 "an order in which the hubs act early"
             ) from None
-        self._observations, first = observations, solved[0].bayes
+        self._room, first = workings.room, solved[0][0]
+        turns = {label: turn for turn, label in enumerate(first.order)}
         self._orders.append(
             {
                 "name": plain_text(name),
                 "agents": [self._numbers[label] for label in first.order],
-                "sees": [first.network.sees(turn) for turn in range(len(first.order))],
-                "labelled": self.named and worth_naming(first.order),
-                "cases": [self._case(both) for both in solved],
+                "sees": [[turns[label] for label in seen] for seen in first.sees.values()],
+                "solutions": [list(map(_described, *both)) for both in zip(solved, rules, strict=True)],
+                "lines": workings.data(),
             }
         )
+        return solved
+
+    def add_slide(self, kind: str, text: str, *, secret: bool = False, **changes: Any) -> None:
+        """A set-up, a question or an answer. Its place is that of the last slide, with some changes.
+
+        ``secret`` hides the state, and every signal but that of the agent whose turn it is.
+        """
+        self._place = self._place | {"asking": 0, "view": 0} | changes
+        self._slides.append({"kind": kind, "text": text, "secret": secret, "place": self._place})
 
     def data(self) -> dict[str, Any]:
         """The scene as the page's script reads it. Agents are numbered as in G, and ``sees`` lists turns."""
-        most_seen = max(len(seen) for order in self._orders for seen in order["sees"])
+        laws = list(dict.fromkeys(signal for signals in self._signals for signal in signals))
+        names = list(self.accuracies)
         return {
             "title": plain_text(self.title),
             "text": self.text,
-            "labels": list(map(plain_text, self.G)) if self.named else None,
+            "terms": legends.terms(self._prior, self.ties),
+            "labels": list(map(plain_text, self.G)),
             "points": positions(self.G, self.pos).round(3).tolist(),
-            "draw": self.draw,
-            "firstTurn": self.first_turn,
-            "ties": self.ties,
+            "prior": float(self._prior),
+            "laws": list(map(legends.values, laws)),
+            "accuracies": [
+                {
+                    "name": plain_text(name),
+                    "meaning": legends.meaning(signals),
+                    "laws": list(map(laws.index, signals)),
+                    "opening": dict(zip(("truth", "signals"), self.opening.get(name, ()), strict=False)),
+                }
+                for name, signals in zip(names, self._signals, strict=True)
+            ],
+            "usualQ": names.index(USUAL_Q) if USUAL_Q in names else 0,
+            "models": list(map(plain_text, self.models)),
             "orders": self._orders,
-            "votes": [[self._vote(seen, ones) for ones in range(seen + 1)] for seen in range(most_seen + 1)],
+            "slides": self._slides,
         }
 
-    def _case(self, both: Comparison) -> dict[str, Any]:
-        bayes = both.bayes
-        signals = {label: bayes.setting.signal(turn) for turn, label in enumerate(bayes.order)}
-        return {
-            "q": q_text(bayes.options).removeprefix("q ").removeprefix("= "),
-            "prior": float(bayes.setting.prior),
-            "priorOdds": _pair_text((1 - bayes.setting.prior, bayes.setting.prior)),
-            "accuracy": [list(map(float, signals[label])) for label in self.G],
-            "L": {
-                "bayes": f"{float(bayes.network_quality):.4f}",
-                "majority": f"{float(both.majority.network_quality):.4f}",
-            },
-            "rules": [_rule(bayes, turn) for turn in range(len(bayes.order))],
-        }
 
-    def _vote(self, seen: int, ones: int) -> list[dict[str, Any]]:
-        """A majority agent's decision with each signal, when ``ones`` of those it sees chose 1."""
-        votes = [(seen + 1 - ones - signal, ones + signal) for signal in (0, 1)]
-        actions = [
-            ACTIONS[halves_for_one(one - zero, signal, self.ties)] for signal, (zero, one) in enumerate(votes)
-        ]
-        return [
-            {
-                "votes": count,
-                "action": action,
-                "tie": count[0] == count[1],
-                "ignored": actions[0] == actions[1],
-            }
-            for count, action in zip(votes, actions, strict=True)
-        ]
+def _roots(solution: Solution, workings: Workings) -> list[int]:
+    return [workings.add(solution, turn) for turn in range(len(solution.order))]
 
 
-def _check_fallible(solution: Solution) -> None:
-    if any(accuracy in (0, 1) for signal in solution.setting.signals for accuracy in signal):
+def _described(solution: Solution, rules: list[int]) -> dict[str, Any]:
+    """What the page shows of a solution. Lists are by turn."""
+    kinds = list(map(solution.setting.kind, range(len(solution.order))))
+    summary = {"L": solution.network_quality}
+    if counts := _counts(solution):
+        summary |= {"all": counts[-1], "few": sum(counts[: (len(kinds) + 1) // 2]), "none": counts[0]}
+    return {
+        "rules": rules,
+        "behaviours": [legends.behaviour(kind.behaviour) for kind in kinds],
+        "units": list(map(unit_of, kinds)),
+        "quality": list(map(figure, solution.quality.values())),
+        "counts": counts and list(map(figure, counts)),
+        "summary": {name: figure(value) for name, value in summary.items()},
+    }
+
+
+def _counts(solution: Solution) -> list[Any] | None:
+    """The law of the number right can cost far more than the rules do. The page says so if it is missing."""
+    try:
+        return solution.correct_counts()
+    except TooLargeError:
+        return None
+
+
+def _listable(signal: Signal | Gaussian) -> Signal:
+    """The page looks decisions up in tables, and lets a reader give an agent any of its signal's values."""
+    if isinstance(signal, Gaussian):
         raise InputError(
-            "the page lets you flip any signal, so every signal must be able to be wrong and to be right; "
-            "in q, write 0.99 for 1 and 0.01 for 0"
+            f"the page cannot show the Gaussian signal {signal}, because it lists a decision for each value "
+            "of a signal; give a table, as a Signal, or use plot_network"
         )
-
-
-def _count_observations(solution: Solution, most: int) -> int:
-    total = 0
-    for turn in range(len(solution.order)):
-        total += len(solution.inference.joint(solution.network.sees(turn), max(1, most - total)).patterns)
-        if total > most:
-            raise TooLargeError("too many observations")
-    return total
-
-
-def _rule(solution: Solution, turn: int) -> dict[str, Any]:
-    """A Bayesian agent's table. Observations that are equally likely in each state share an entry."""
-    joint = solution.inference.joint(solution.network.sees(turn), MAX_OBSERVATIONS)
-    own, label = solution.setting.signal(turn), solution.order[turn]
-    of_signals = [(own.likelihood(signal, 0), own.likelihood(signal, 1)) for signal in (0, 1)]
-    distinct = {weights: entry for entry, weights in enumerate(dict.fromkeys(joint.weights))}
-    entries = []
-    for zero, one in distinct:
-        seen = Fraction(zero, joint.denominator), Fraction(one, joint.denominator)
-        decisions = [
-            Decision(label, {}, signal, seen, of_signals[signal], solution.options) for signal in (0, 1)
-        ]
-        shared = {"seen": _pair_text(seen), "ignored": decisions[0].action == decisions[1].action}
-        entries.append([shared | _working(decision) for decision in decisions])
-    keys = ("".join(map(str, pattern)) for pattern in joint.patterns)
-    return {
-        "signals": list(map(_pair_text, of_signals)),
-        "entry": dict(zip(keys, map(distinct.__getitem__, joint.weights), strict=True)),
-        "entries": entries,
-    }
-
-
-def _working(decision: Decision) -> dict[str, Any]:
-    percent = 100 * decision.posterior
-    return {
-        "odds": _rounded(Fraction(decision.posterior_odds), 1),
-        "posterior": "> 99.9%" if percent > Fraction(999, 10) else _rounded(percent, 50) + "%",
-        "action": decision.action,
-        "tie": decision.tie,
-    }
-
-
-def _pair_text(chances: tuple[Fraction, Fraction]) -> list[str]:
-    """The chances in state 0 and in state 1."""
-    return [
-        str(chance) if chance.denominator in SHOWN_AS_FRACTIONS else decimal_text(chance, DIGITS)
-        for chance in chances
-    ]
-
-
-def _rounded(value: Fraction, even: int) -> str:
-    """A number after = or ≈, with enough digits not to pass for a tie."""
-    digits = DIGITS
-    while (shown := Fraction(text := decimal_text(value, digits))) != value and shown == even:
-        digits += 1
-    return f"{'=' if shown == value else '≈'} {text}"
+    if len(signal.clues) > MAX_SIGNAL_VALUES:
+        raise TooLargeError(
+            f"the page shows signals of at most {MAX_SIGNAL_VALUES} values, and one has {len(signal.clues)}"
+        )
+    if not all(signal.zero + signal.one):
+        raise InputError(
+            f"the page lets you flip any signal, so every value must be possible in both states, unlike in "
+            f"q = {signal}; write 0.99 for 1 and 0.01 for 0"
+        )
+    return signal

@@ -9,6 +9,7 @@ import click
 import bayeslearn as bl
 
 from ...errors import InputError
+from ...model import MODELS
 from .. import options
 from ..output import current_run, remark
 
@@ -27,7 +28,7 @@ from ..output import current_run, remark
     show_default=True,
     help="The file to write.",
 )
-@options.add(options.several_q("0.6,0.7,0.9"), options.several_orders)
+@options.add(options.several_q("0.6,0.7,0.9"), options.several_orders, options.several_models)
 @click.option("--title", help="The page's heading.  [default: the network's name]")
 @options.add(options.ties, options.prior, options.seed)
 def command(
@@ -35,25 +36,29 @@ def command(
     output: Path,
     accuracies: tuple[str, ...],
     orders: tuple[str, ...],
+    models: tuple[str, ...],
     title: str | None,
     **arguments: Any,
 ) -> None:
     """Write an interactive page for a class, as one file that works offline.
 
-    Without NETWORK it is a tour: the urn, guinea pigs and a hub, the butterfly, and an agent that goes
-    against a neighbour. Without --order it offers the network's own order and a few constructions.
+    Without NETWORK it is a lecture of questions and answers: the urn, breaking a cascade, guinea pigs, the
+    butterfly, and an agent that goes against a neighbour. Without --order it offers the network's own order
+    and a few constructions. It takes up to three models, and every signal but a Gaussian one.
     """
-    from ..arguments import parse_accuracies, parse_orders
+    from ..arguments import parse_accuracies, parse_models, parse_orders
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"-o {output} would not open in a browser; end the name with .html")
     run = current_run()
     if G is None:
-        arguments |= {"q": accuracies or None, "orders": orders or None}
+        chosen = models != (",".join(MODELS),)
+        arguments |= {"q": accuracies or None, "orders": orders or None, "models": models if chosen else None}
     else:
         arguments |= {
             "q": parse_accuracies(G, *accuracies) or None,
             "orders": parse_orders(G, orders) or None,
+            "models": parse_models(G, *models),
         }
         run.use_seed()
     if title := title or os.path.basename(run.network or ""):

@@ -1,152 +1,135 @@
-// The page's state, and the buttons and keys that change it.
+// Shows the place, and binds the buttons and keys to the actions.
 
-const PLAY_SECONDS = 20; // for a whole run, unless that would be slower than a turn a second
-const MANY_DRAWS = 1000;
-const USUAL_Q = "0.7";
+const VIEWS = ["This run", "Who is right", "Number right"];
+const ZOOM_STEP = 1.5;
 
-const byId = (id) => document.getElementById(id);
-const data = await unpack(byId("data").textContent);
-const random = generator(data.seed);
-const panels = Object.keys(MODELS).map((model) => new Panel(model));
-let scene, world, turn, revealed, timer;
-
-function currentView() {
-  const order = scene.orders[byId("order").selectedIndex];
-  const guessing = byId("guess").checked;
-  const hidden = guessing && !revealed;
-  const finished = turn === order.agents.length - 1 && !hidden;
-  const rules = order.cases[byId("q").selectedIndex];
-  return { scene, order, rules, world, turn, hidden, finished, secret: guessing && !finished };
-}
-
-function render() {
-  const view = currentView();
-  panels.forEach((panel) => panel.show(view));
-  byId("state").replaceChildren("The truth is ", view.secret ? html("b", "", "hidden") : word(world.theta));
-  byId("text").classList.toggle("secret", view.secret);
-  byId("turn").value = turn + 1;
-  byId("next").textContent = view.hidden ? "Reveal" : "Next";
-  byId("next").setAttribute("aria-disabled", view.finished);
-  byId("back").setAttribute("aria-disabled", turn === 0);
-  byId("play").textContent = timer ? "Pause" : "Play";
-}
-
-function layOut() {
-  panels.forEach((panel) => panel.layOut(currentView()));
-}
-
-function goTo(wanted) {
-  turn = Math.max(0, Math.min(wanted, scene.points.length - 1));
-  revealed = false;
-}
-
-function openScene(index) {
-  scene = data.scenes[index];
-  [...byId("scenes").children].forEach((tab, other) => tab.setAttribute("aria-pressed", other === index));
-  byId("text").textContent = scene.text;
-  const accuracies = scene.orders[0].cases.map((rules) => rules.q);
-  byId("order").replaceChildren(...scene.orders.map((order) => new Option(order.name)));
-  byId("q").replaceChildren(...accuracies.map((q) => new Option(q)));
-  byId("q").selectedIndex = Math.max(0, accuracies.indexOf(USUAL_Q));
-  byId("turn").max = scene.points.length;
-  goTo(scene.firstTurn - 1);
-  world = drawWorld(currentView().rules, random);
-  if (scene.draw) [world.theta, world.signals] = [scene.draw[0], [...scene.draw[1]]];
-  layOut();
-}
-
-function forward() {
-  const { hidden, finished } = currentView();
-  if (hidden) revealed = true;
-  else if (!finished) goTo(turn + 1);
-}
-
-function pause() {
-  timer = clearInterval(timer);
-}
-
-function play() {
-  if (timer) return pause();
-  if (currentView().finished) goTo(0);
-  const tick = () => {
-    forward();
-    if (currentView().finished) pause();
-    render();
+function showChoices(id, names, chosen, isBarred = () => false) {
+  const button = (name, index) => {
+    const element = html("button", { id: `${id}-${index}`, value: index, "aria-pressed": index === chosen }, name);
+    return Object.assign(element, { disabled: isBarred(index) });
   };
-  timer = setInterval(tick, 1000 * Math.min(1, PLAY_SECONDS / scene.points.length));
+  fill(id, names.length > 1 && names.map(button));
 }
 
-function flip(agent) {
-  world.signals[agent] ^= 1;
+function showOptions(id, choices, chosen) {
+  const [select, names] = [byId(id), choices.map(({ name }) => name)];
+  const kept = names.length === select.length && names.every((name, index) => select[index].textContent === name);
+  if (!kept) fill(id, names.map((name) => new Option(name))); // or an open list would close
+  select.selectedIndex = chosen;
 }
 
-function newSignals() {
-  world = drawWorld(currentView().rules, random);
-  record(currentView(), world);
-  if (byId("guess").checked) goTo(0);
+function showCaption({ scene, slide, accuracy }) {
+  const { kind, text } = slide ?? { kind: "Set-up", text: scene.text };
+  const number = scene.slides.slice(0, place.slide + 1).filter((other) => other.kind === "Question").length;
+  byId("caption").className = slide ? `slide ${kind.toLowerCase()}` : "";
+  fill("text", html("b", "", kind, kind !== "Set-up" && ` ${number}`, ". "), text);
+  fill("terms", `${accuracy.meaning} ${scene.terms}`);
 }
 
-function tallyMany() {
-  const view = currentView();
-  for (let draw = 0; draw < MANY_DRAWS; draw++) record(view, drawWorld(view.rules, random));
+function showHeadline(now) {
+  const { scene, place, world, secret, acted, view } = now;
+  const [model, right] = [scene.models[place.model], countRight(now.runs[place.model].slice(0, acted), world)];
+  const unknown = view === NUMBER_RIGHT && !now.solved.counts && " The exact distribution is too costly to find here.";
+  if (view !== THIS_RUN) return fill("headline", `${model}, over all runs: L = `, html("b", "", now.solved.summary.L.decimal), ".", unknown);
+  if (secret) return fill("headline", "The truth is ", html("b", "", "hidden"), ".");
+  const flipped = new Set(place.flips).size;
+  fill(
+    "headline",
+    ["The truth is ", word(world.truth), "."],
+    acted > 0 && ` Right so far: ${right} of ${acted}.`,
+    flipped > 0 && ` ${plural(flipped, "signal")} flipped.`,
+  );
 }
 
-// Every action but Play stops the playing, and each is followed by a redraw.
-function perform(action) {
+function showLegend({ view, scene }) {
+  const entry = (...parts) => html("span", "", parts);
+  const arrows = entry("→ is seen by");
+  const discs = entry(scene.labels.every(isShort) ? "Discs carry labels" : "Discs carry turns");
+  const signals = [1, 0].map((vote) => square({ vote, name: COLOURS[vote] }));
+  const legends = [
+    [entry(disc(1), disc(0), "choice"), entry(signals, "signal"), entry(disc(null, true), "ignored its signal"), arrows, discs],
+    [entry("Beside each agent stands its exact P(right). Darker is higher."), discs],
+    [entry(html("i", "square bar"), "exact"), entry(html("i", "disc dot"), "share of the tallied draws")],
+  ];
+  fill("legend", legends[view]);
+}
+
+function showControls({ scene, slide, view, secret, sealed, finished }) {
+  showChoices("scenes", data.scenes.map(({ title }) => title), place.scene);
+  showChoices("views", VIEWS, view, (other) => sealed && other !== THIS_RUN);
+  showChoices("models", scene.models, place.model);
+  showOptions("order", scene.orders, place.order);
+  showOptions("q", scene.accuracies, place.q);
+  Object.assign(byId("turn"), { max: scene.labels.length, value: place.turn });
+  Object.assign(byId("explore"), { hidden: !scene.slides.length, textContent: slide ? "Explore" : "Lecture" });
+  byId("guess").checked = slide ? secret : place.guess;
+  byId("tally").disabled = sealed || place.tallied === MAX_DRAWS;
+  byId("next").setAttribute("aria-disabled", slide ? !slideAfter(1) : finished);
+  byId("back").setAttribute("aria-disabled", slide ? !slideAfter(-1) : place.turn === 0);
+  fill("next", (slide ? slide.kind === "Question" : place.asking) ? "Reveal" : "Next");
+  fill("play", timer ? "Pause" : "Play");
+}
+
+const showPicture = (now = situation(place)) => (now.view === NUMBER_RIGHT ? showHistogram : showNetwork)(now);
+
+function scrollRoster() {
+  const [list, current] = [byId("list"), byId("roster").querySelector("[aria-current=true]")];
+  const header = byId("roster").tHead?.offsetHeight;
+  if (!current) return list.scrollTo(0, 0);
+  list.scrollTop = clamp(list.scrollTop, current.offsetTop + current.offsetHeight - list.clientHeight, current.offsetTop - header);
+}
+
+// A panel that is not in view is emptied, so that it cannot hold an answer.
+function show() {
+  const [now, focused] = [situation(place), document.activeElement.id];
+  document.body.dataset.view = now.view;
+  ["card", "summary", "roster", "counts", "network", "histogram"].forEach((id) => fill(id));
+  const panels = [[showCard, showRoster], [showSummary, showRoster], [showSummary, showCounts]][now.view];
+  [showCaption, showControls, showHeadline, showLegend, ...panels, showPicture].forEach((panel) => panel(now));
+  scrollRoster();
+  byId(focused)?.focus({ preventScroll: true });
+  if (location.protocol !== "about:") history.replaceState(null, "", addressOf(place)); // a notebook's frame has none
+}
+
+// Every action but Play stops the playing.
+function perform(action, ...values) {
   if (action !== play) pause();
-  action();
-  render();
+  action(...values);
+  show();
 }
 
-const back = () => goTo(turn - 1);
-const conceal = () => goTo(turn);
+const [larger, smaller] = [ZOOM_STEP, 1 / ZOOM_STEP].map((factor) => () => zoomCamera(factor));
+const BUTTONS = {
+  ...{ back, next: forward, play, flip, reset, larger, smaller, fit: fitCamera },
+  ...{ explore: toggleExploring, guess: toggleGuessing, draw: newSignals, tally: tallyMany },
+  ...{ scenes: (scene) => open(scene), views: chooseView, models: chooseModel, agent: inspect },
+};
 const KEYS = {
-  arrowright: forward,
-  pagedown: forward, // what a presenter's remote sends
-  arrowleft: back,
-  pageup: back,
-  home: () => goTo(0),
-  end: () => goTo(Infinity),
-  p: play,
-  n: newSignals,
-  t: tallyMany,
-  f: () => flip(currentView().order.agents[turn]),
-  g: () => byId("guess").click(),
+  ...{ arrowright: forward, arrowleft: back, pagedown: forward, pageup: back }, // a remote sends the last two
+  ...{ arrowdown: () => inspectNext(1), arrowup: () => inspectNext(-1), home: () => goTo(0), end: () => goTo(Infinity) },
+  ...{ p: play, f: flip, n: newSignals, t: tallyMany, g: toggleGuessing, r: reset },
+  ...{ "+": larger, "=": larger, "-": smaller, 0: fitCamera },
+  e: () => data.scenes[place.scene].slides.length && toggleExploring(),
+  v: () => chooseView((place.view + 1) % VIEWS.length),
+  m: () => chooseModel((place.model + 1) % data.scenes[place.scene].models.length),
 };
 
-function onAgent(event) {
-  const agent = event.target.closest("[data-agent]")?.dataset.agent;
-  return agent && (() => flip(agent));
-}
-
-function listen() {
-  const on = (id, type, action) => byId(id).addEventListener(type, () => perform(action));
-  on("back", "click", back);
-  on("next", "click", forward);
-  on("play", "click", play);
-  on("draw", "click", newSignals);
-  on("many", "click", tallyMany);
-  on("turn", "input", () => goTo(byId("turn").value - 1));
-  on("guess", "change", conceal);
-  on("q", "change", conceal);
-  on("order", "change", () => (conceal(), layOut()));
-  document.addEventListener("click", (event) => onAgent(event) && perform(onAgent(event)));
-  document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const action = ["Enter", " "].includes(event.key) ? onAgent(event) : KEYS[event.key.toLowerCase()];
-    if (!action) return;
-    event.preventDefault();
-    perform(action);
-  });
-}
-
-document.querySelector("main").append(...panels.map((panel) => panel.root));
-if (data.scenes.length > 1) {
-  data.scenes.forEach(({ title }, index) => {
-    const tab = html("button", "", title);
-    tab.addEventListener("click", () => perform(() => openScene(index)));
-    byId("scenes").append(tab);
-  });
-}
-listen();
-perform(() => openScene(0));
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button, input") ?? target.closest("#roster tr")?.querySelector("button");
+  const [name, index] = button?.id.split("-") ?? [];
+  if (name in BUTTONS) perform(BUTTONS[name], Number(index));
+});
+document.addEventListener("keydown", (event) => {
+  const action = KEYS[event.key.toLowerCase()];
+  const choosing = event.target.matches("select") && ["ArrowUp", "ArrowDown"].includes(event.key);
+  if (!action || choosing || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  perform(action);
+});
+byId("turn").addEventListener("input", ({ target }) => perform(goTo, Number(target.value)));
+byId("order").addEventListener("change", ({ target }) => perform(chooseOrder, target.selectedIndex));
+byId("q").addEventListener("change", ({ target }) => perform(chooseQ, target.selectedIndex));
+addEventListener("hashchange", () => perform(() => (place = placeAt(location.hash))));
+listenToGestures(showPicture, (agent) => perform(inspect, agent));
+new ResizeObserver(() => showPicture()).observe(byId("stage"));
+show();

@@ -1,0 +1,190 @@
+// The drawing of the network. It is laid out in pixels, so that text keeps its size at every zoom.
+
+const DISC = 0.34; // the radius, where near agents stand 1 apart
+const [LEAST_RADIUS, MOST_RADIUS] = [0.4, 1.7]; // in rem
+const MOST_ZOOM = 12;
+const NAME_SIZE = 0.85; // in rem
+const LINE_LENGTH = 16; // a longer name is broken, at a space
+const LONGEST_NAME = 60; // on the drawing; the roster and the card have all of it
+
+const camera = { zoom: 1, x: 0, y: 0 };
+const ruler = document.createElement("canvas").getContext("2d");
+const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+
+function fitCamera() {
+  Object.assign(camera, { zoom: 1, x: 0, y: 0 });
+}
+
+// The point (x, y), in pixels from the middle of the drawing, stays where it is.
+function zoomCamera(factor, x = 0, y = 0) {
+  const zoom = clamp(camera.zoom * factor, 1, MOST_ZOOM);
+  const kept = zoom / camera.zoom;
+  Object.assign(camera, { zoom, x: x + (camera.x - x) * kept, y: y + (camera.y - y) * kept });
+}
+
+// Each turn's centre, and the discs' radius. A layout is stretched a little to fill the frame.
+function project({ scene, order }, frame, named) {
+  const spans = [0, 1].map((axis) => Math.max(...scene.points.map((point) => point[axis])));
+  const margins = [named ? Math.min(2.5 * rem(), frame.width / 20) : 0, named ? rem() : 0.4 * rem()];
+  const room = [frame.width, frame.height].map((length, axis) => (length - 2 * margins[axis]) / (spans[axis] + 1));
+  const least = Math.min(...room, 7 * rem());
+  const [across, up] = room.map((scale) => Math.min(scale, 1.9 * least) * camera.zoom);
+  const reach = (length) => (length * (camera.zoom - 1)) / 2;
+  camera.x = clamp(camera.x, -reach(frame.width), reach(frame.width));
+  camera.y = clamp(camera.y, -reach(frame.height), reach(frame.height));
+  const centres = order.agents.map((agent) => ({
+    x: frame.width / 2 + camera.x + (scene.points[agent][0] - spans[0] / 2) * across,
+    y: frame.height / 2 + camera.y - (scene.points[agent][1] - spans[1] / 2) * up,
+  }));
+  const radius = DISC * least * (named ? Math.sqrt(camera.zoom) : camera.zoom);
+  return { centres, radius: clamp(radius, LEAST_RADIUS * rem(), MOST_RADIUS * rem()) };
+}
+
+function arrow(from, to, radius, inView) {
+  const tip = Math.hypot(to.x - from.x, to.y - from.y) - radius - 2;
+  const head = Math.min(rem() * (inView ? 0.75 : 0.55), 0.6 * (tip - radius));
+  const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+  return svg("path", {
+    class: classes("arrow", inView && "in-view"),
+    d: `M${radius} 0H${tip - head}v${-head / 3}L${tip} 0l${-head} ${head / 3}V0`,
+    transform: `translate(${from.x} ${from.y}) rotate(${angle})`,
+  });
+}
+
+function lettering([text, suffix = ""], radius) {
+  const size = radius * Math.min(1.1, 3 / ([...text].length + 0.5 * suffix.length + 0.2));
+  return svg("text", { "font-size": size, y: 0.35 * size }, text, svg("tspan", { "font-size": "58%" }, suffix));
+}
+
+function signalShape({ vote, mark }, radius) {
+  const side = radius * (mark ? 1.1 : 0.75);
+  return svg(
+    "g",
+    { class: `signal v${vote}`, transform: `translate(${0.85 * radius} ${-0.85 * radius})` },
+    svg("rect", { x: -side / 2, y: -side / 2, width: side, height: side, rx: 2 }),
+    svg("text", { "font-size": 0.8 * side, y: 0.28 * side }, mark),
+  );
+}
+
+function agentShape(now, turn, { x, y }, radius, text) {
+  const choice = now.view === THIS_RUN && now.chosen(now.place.model, turn);
+  const signal = now.view === THIS_RUN && now.signalOf(turn);
+  const agent = now.order.agents[turn];
+  return svg(
+    "g",
+    {
+      class: classes("agent", choice && `v${choice.action}`, turn === now.inspected && "inspected"),
+      style: now.view === WHO_IS_RIGHT ? shade(now, turn) : "",
+      transform: `translate(${x} ${y})`,
+      "data-agent": agent,
+    },
+    svg("title", "", `${nameOf(now.scene, agent)} acts ${ordinal(turn)}`),
+    svg("circle", { class: "halo", r: 1.5 * radius }),
+    choice?.ignored && svg("circle", { class: "ring", r: 1.22 * radius }),
+    svg("circle", { class: "body", r: radius }),
+    lettering(text, radius),
+    signal && signalShape(signal, radius),
+  );
+}
+
+// One scale serves every order and model, so that two pictures can be compared.
+function shade({ scene, place, solved }, turn) {
+  const qualities = scene.orders.flatMap((order) => order.solutions[place.q].flatMap((other) => other.quality));
+  const [low, high] = [Math.min, Math.max].map((end) => end(...qualities.map((quality) => quality.value)));
+  const depth = (solved.quality[turn].value - low) / (high - low || 1);
+  return `--fill: hsl(160 55% ${90 - 65 * depth}%); --on-fill: ${depth > 0.8 ? "#fff" : "#000"}`;
+}
+
+function brokenName(name) {
+  const letters = [...name];
+  const text = letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join("")}…` : name;
+  const spaces = [...text.matchAll(/ /g)].map((match) => match.index);
+  if (text.length <= LINE_LENGTH || !spaces.length) return [text];
+  const [middle] = spaces.sort((a, b) => Math.abs(2 * a - text.length) - Math.abs(2 * b - text.length));
+  return [text.slice(0, middle), text.slice(middle + 1)];
+}
+
+const overlap = (a, b) =>
+  Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+
+// As on a map, a name is written whole where it covers nothing, or not at all. The first ones choose first.
+function nameShapes(names, centres, radius, frame) {
+  const size = NAME_SIZE * rem();
+  ruler.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
+  const clearance = 2.2 * radius + 0.9 * size; // so that a name is nearer to its own disc than to any other
+  const taken = centres.map((centre, turn) => ({ ...centre, turn, width: clearance, height: clearance }));
+  const isFree = (box) =>
+    Math.abs(2 * box.x - frame.width) + box.width <= frame.width &&
+    Math.abs(2 * box.y - frame.height) + box.height <= frame.height &&
+    !taken.some((other) => other.turn !== box.turn && overlap(box, other));
+  return names.map(({ turn, name }) => {
+    const lines = brokenName(name);
+    const width = Math.max(...lines.map((line) => ruler.measureText(line).width)) + 4;
+    const height = 1.2 * size * lines.length;
+    const [dx, dy] = [width / 2 + 1.2 * radius, height / 2 + 1.1 * radius];
+    const spots = [[0, dy], [0, -dy], [dx, 0], [-dx, 0], [dx / 2, dy], [-dx / 2, dy], [dx / 2, -dy], [-dx / 2, -dy]];
+    const box = spots.map(([x, y]) => ({ x: centres[turn].x + x, y: centres[turn].y + y, width, height, turn })).find(isFree);
+    if (!box) return null;
+    taken.push(box);
+    const y = (line) => box.y - height / 2 + size * (0.92 + 1.2 * line);
+    const spans = lines.map((text, line) => svg("tspan", { x: box.x, y: y(line) }, text));
+    return svg("text", { class: "name", "font-size": size }, spans);
+  });
+}
+
+function showNetwork(now) {
+  const { scene, order, inspected, view } = now;
+  const frame = byId("network").getBoundingClientRect();
+  const named = !scene.labels.every(isShort);
+  const { centres, radius } = project(now, frame, named);
+  const inside = (turn) => (named ? ordinal(turn).split(/(?=..$)/) : [scene.labels[order.agents[turn]]]);
+  const beside = (turn) =>
+    view === WHO_IS_RIGHT ? now.solved.quality[turn].decimal : named && scene.labels[order.agents[turn]];
+  const turns = range(centres.length);
+  const byInterest = new Set(inspected < 0 ? turns : [inspected, ...order.sees[inspected], ...turns]);
+  const names = [...byInterest].map((turn) => ({ turn, name: beside(turn) })).filter(({ name }) => name);
+  const arrowsTo = (turn) =>
+    order.sees[turn].map((earlier) => arrow(centres[earlier], centres[turn], radius, turn === inspected));
+  byId("network").classList.toggle("zoomed", camera.zoom > 1);
+  fill(
+    "network",
+    [...byInterest].reverse().map(arrowsTo),
+    nameShapes(names, centres, radius, frame),
+    turns.map((turn) => agentShape(now, turn, centres[turn], radius, inside(turn))),
+  );
+}
+
+// A drag pans, and a wheel or a pinch zooms. In a notebook the plain wheel must still scroll.
+function listenToGestures(redraw, onTap) {
+  const network = byId("network");
+  const pointers = new Map();
+  let travelled, pressed;
+  const fromMiddle = ({ clientX, clientY }) => {
+    const { x, y, width, height } = network.getBoundingClientRect();
+    return [clientX - x - width / 2, clientY - y - height / 2];
+  };
+  const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+  network.addEventListener("wheel", (event) => {
+    if (window !== window.top && !event.ctrlKey) return;
+    event.preventDefault();
+    zoomCamera(Math.exp(-clamp(event.deltaY, -100, 100) / 400), ...fromMiddle(event));
+    redraw();
+  });
+  network.addEventListener("pointerdown", (event) => {
+    [travelled, pressed] = [0, pointers.size ? null : event.target.closest("[data-agent]")];
+    pointers.set(event.pointerId, event);
+    network.setPointerCapture(event.pointerId);
+  });
+  network.addEventListener("pointermove", (event) => {
+    const last = pointers.get(event.pointerId);
+    if (!last) return;
+    const other = [...pointers.values()].find((pointer) => pointer !== last);
+    pointers.set(event.pointerId, event);
+    travelled += gap(event, last);
+    if (other) zoomCamera(gap(event, other) / gap(last, other), ...fromMiddle(other));
+    else [camera.x, camera.y] = [camera.x + event.clientX - last.clientX, camera.y + event.clientY - last.clientY];
+    redraw();
+  });
+  network.addEventListener("pointerup", () => pressed && travelled < rem() / 2 && onTap(+pressed.dataset.agent));
+  network.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
+}

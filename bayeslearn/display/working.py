@@ -1,0 +1,56 @@
+"""An agent's rule as the page shows it: a tree with a line of working for each piece of evidence.
+
+The page walks from the root through the actions seen, in turn, to the agent's own signal, whose line also
+has the outcome. So its script needs to know nothing of any behaviour.
+"""
+
+from collections.abc import Hashable
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..errors import TooLargeError
+from ..solution.result import Solution
+from .ledgers import Entry, Outcome, ledger_of
+
+
+class Line(NamedTuple):
+    """``next`` numbers the line that follows each possible action, or each value of the signal."""
+
+    entry: Entry
+    next: tuple[int | None, ...] = ()
+    outcome: Outcome | None = None
+
+
+class Workings:
+    """The lines of many trees, each kept once. ``room`` is how many more observations they may tell apart."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self._numbers: dict[Line, int] = {}
+
+    def add(self, solution: Solution, turn: int) -> int:
+        """Add an agent's tree, and return the number of its root."""
+        ledger, seen = ledger_of(solution, turn, max(self.room, 1)), len(solution.network.sees(turn))
+
+        @cache
+        def branches(state: Hashable, depth: int) -> tuple[int | None, ...]:
+            if depth == seen:
+                self._take_room(ledger.listed)
+                return tuple(self._number(Line(entry, (), outcome)) for entry, outcome in ledger.close(state))
+            steps = (ledger.step(state, depth, action) for action in (0, 1))
+            return tuple(step and self._number(Line(step[0], branches(step[1], depth + 1))) for step in steps)
+
+        entry, state = ledger.open()
+        return self._number(Line(entry, branches(state, 0)))
+
+    def data(self) -> list[Any]:
+        """The lines as the page's script reads them."""
+        return [[*entry, following, outcome] for entry, following, outcome in self._numbers]
+
+    def _number(self, line: Line) -> int:
+        return self._numbers.setdefault(line, len(self._numbers))
+
+    def _take_room(self, observations: int) -> None:
+        self.room -= observations
+        if self.room < 0:
+            raise TooLargeError("too many observations")
