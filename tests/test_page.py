@@ -355,7 +355,8 @@ def test_firefox_gives_the_lecture(tour, tmp_path):
         find("#list td")
         for _ in range(4):
             find("#next").click()
-        find("#network [data-agent='2']").click()
+        mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.click(find("#network [data-agent='2'] .body")).perform()
         firefox.refresh()
         assert "P(blue) = 1/3" in find(".verdict").text
         assert find("#card h2 span").text == "Agent 3"

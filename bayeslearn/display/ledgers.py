@@ -10,11 +10,14 @@ from functools import lru_cache
 from math import lcm
 from typing import Any, NamedTuple, Protocol
 
+from ..errors import InputError
 from ..model import Evidence, Kind, Number, Statistic, chance_of_one, lean
 from ..solution.decision import Decision
 from ..solution.result import Solution
 from ..solution.rules import Rule
 from . import wording
+
+TRUSTED_DIGITS = 11
 
 
 class Entry(NamedTuple):
@@ -65,7 +68,9 @@ def ledger_of(solution: Solution, turn: int, max_observations: int) -> Ledger:
         return Votes(kind)
     if kind.statistics == Statistic.NAIVE_LIKELIHOODS:
         return NaiveOdds(solution, turn)
-    return Odds(solution.rule(solution.order[turn], max_observations=max_observations), kind)
+    return Odds(
+        solution.rule(solution.order[turn], max_observations=max_observations), kind, solution.setting.rounded
+    )
 
 
 class Odds:
@@ -73,7 +78,8 @@ class Odds:
 
     listed = True
 
-    def __init__(self, rule: Rule, kind: Kind) -> None:
+    def __init__(self, rule: Rule, kind: Kind, rounded: bool) -> None:
+        self._rounded = rounded
         self._prior, self._by_odds_alone = _prior_odds(kind), kind.statistics == Statistic.LIKELIHOODS
         self._closings: dict[Hashable, Closing] = {}
         self._decisions: dict[tuple[int, ...], list[Decision]] = defaultdict(list)
@@ -87,7 +93,9 @@ class Odds:
     def step(self, state: tuple[int, ...], depth: int, action: int) -> tuple[Entry, Hashable] | None:
         if (longer := (*state, action)) not in self._weights:
             return None
-        return _weighed(self._prior.as_integer_ratio(), self._weights[state], self._weights[longer]), longer
+        return _weighed(
+            self._prior.as_integer_ratio(), self._weights[state], self._weights[longer], self._rounded
+        ), longer
 
     def close(self, state: tuple[int, ...]) -> Closing:
         key = self._weights[state] if self._by_odds_alone else state
@@ -95,9 +103,13 @@ class Odds:
             decisions = self._decisions[state]
             zero, one = self._weights[state]
             before = self._prior * one / zero
-            entries = [_multiplied(before, Fraction(each.posterior_odds)) for each in decisions]
-            beliefs = [f"P(blue) {wording.belief(Fraction(each.posterior))}." for each in decisions]
-            choices = [({0: 0, 1: 1, "coin": 0.5}[each.action], each.tie) for each in decisions]
+            entries = [
+                _multiplied(before, Fraction(each.posterior_odds), self._rounded) for each in decisions
+            ]
+            beliefs = [
+                f"P(blue) {wording.belief(_kept(each.posterior, self._rounded))}." for each in decisions
+            ]
+            choices = [(each.chance_of_one, each.tie) for each in decisions]
             self._closings[key] = list(zip(entries, _outcomes(choices, beliefs), strict=True))
         return self._closings[key]
 
@@ -157,11 +169,13 @@ def _prior_odds(kind: Kind) -> Fraction:
 
 def _with_beginnings(law: dict[tuple[int, ...], Any]) -> dict[tuple[int, ...], tuple[int, int]]:
     """The weight in each state of every observation and of each of its beginnings, over one denominator."""
-    scale = lcm(*{chance.denominator for pair in law.values() for chance in pair})
-    level = {
-        seen: (zero.numerator * scale // zero.denominator, one.numerator * scale // one.denominator)
-        for seen, (zero, one) in law.items()
-    }
+    ratios = {seen: (zero.as_integer_ratio(), one.as_integer_ratio()) for seen, (zero, one) in law.items()}
+    if not all(zero[0] and one[0] for zero, one in ratios.values()):
+        raise InputError(
+            "a logit agent errs too rarely for floats to hold; lower its precision, or use bayes"
+        )
+    scale = lcm(*{under for pair in ratios.values() for _, under in pair})
+    level = {seen: (a * scale // b, c * scale // d) for seen, ((a, b), (c, d)) in ratios.items()}
     weights = dict(level)
     while () not in level:
         shorter: dict[tuple[int, ...], tuple[int, int]] = {}
@@ -173,13 +187,20 @@ def _with_beginnings(law: dict[tuple[int, ...], Any]) -> dict[tuple[int, ...], t
 
 
 @lru_cache(maxsize=2**14)  # whole numbers, since fractions are slow to hash
-def _weighed(prior: tuple[int, int], before: tuple[int, int], after: tuple[int, int]) -> Entry:
-    return _multiplied(*(Fraction(prior[0] * one, prior[1] * zero) for zero, one in (before, after)))
+def _weighed(prior: tuple[int, int], before: tuple[int, int], after: tuple[int, int], rounded: bool) -> Entry:
+    old, new = (Fraction(prior[0] * one, prior[1] * zero) for zero, one in (before, after))
+    return _multiplied(old, new, rounded)
 
 
-def _multiplied(before: Fraction, after: Fraction) -> Entry:
-    favours = None if after == before else int(after > before)
-    return Entry(wording.factor(after / before), favours, wording.odds(after))
+def _multiplied(before: Fraction, after: Fraction, rounded: bool = False) -> Entry:
+    ratio = _kept(after / before, rounded)
+    favours = None if ratio == 1 else int(ratio > 1)
+    return Entry(wording.factor(ratio), favours, wording.odds(_kept(after, rounded)))
+
+
+def _kept(value: Number, rounded: bool) -> Fraction:
+    """With a logit agent, numbers are floats, and their last digits must not show as evidence."""
+    return Fraction(f"{float(value):.{TRUSTED_DIGITS}e}" if rounded else value)
 
 
 def _counted(votes: tuple[int, int], vote: int) -> tuple[Entry, tuple[int, int]]:

@@ -213,6 +213,6 @@ def _contrarian() -> Scene:
     slide(
         ANSWER,
         f"Orange, at odds of {after}: the opposite of agent 1 again. Now it is agent 5 who needed two "
-        "signals, and agent 6 who may be copying. Their disagreement tells against agent 1, and outweighs it.",
+        "signals, and agent 6 who may be copying. Their split tells against agent 1, and outweighs it.",
     )
     return scene
