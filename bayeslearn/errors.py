@@ -9,8 +9,17 @@ class InputError(ValueError):
 
 
 class TooLargeError(Exception):
-    """A problem is past a limit. ``partial`` maps agents to the qualities found before it."""
+    """A problem is past a limit.
 
-    def __init__(self, message: str, partial: Mapping[Hashable, Fraction | float] | None = None) -> None:
+    ``partial`` maps agents to the qualities that were found. ``bounds`` is a proved lower and upper bound on
+    the network quality, where one was asked for.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        partial: Mapping[Hashable, Fraction | float] | None = None,
+        bounds: tuple[Fraction | float, Fraction | float] | None = None,
+    ) -> None:
         super().__init__(message)
-        self.partial = dict(partial or {})
+        self.partial, self.bounds = dict(partial or {}), bounds

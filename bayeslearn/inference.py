@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from .model import Number
+import numpy as np
+from numpy.typing import NDArray
 
-#: An agent's lean (-1 for state 0, 0 for a tie, +1 for state 1) with signal 0 and with signal 1.
-#: For a Bayesian agent, a signal that cannot occur with an observation takes the other signal's lean.
-Leans = tuple[int, int]
+from .model import Number, Setting
+from .network import Network
 
 
 class Joint(NamedTuple):
@@ -33,8 +33,8 @@ class Inference(Protocol):
     def network_quality(self) -> Number:
         """The mean of the qualities."""
 
-    def lean_probabilities(self, agent: int) -> Mapping[Leans, tuple[Number, Number]]:
-        """Under each state, the probability that what the agent sees gives it each pair of leans."""
+    def case_probabilities(self, agent: int) -> Mapping[int, tuple[Number, Number]]:
+        """Under each state, the probability of each possible case. Cases index the kind's ``reactions``."""
 
     def joint(self, agents: Sequence[int], max_patterns: int) -> Joint:
         """The joint law of some agents' actions. More than ``max_patterns`` patterns are too large."""
@@ -42,5 +42,17 @@ class Inference(Protocol):
     def likelihoods(self, actions: Mapping[int, int]) -> tuple[Fraction, Fraction]:
         """The probability of the given actions under each state."""
 
-    def correct_counts(self) -> list[Fraction]:
+    def correct_counts(self) -> Sequence[Number]:
         """Entry k is P(exactly k agents are right)."""
+
+
+def sees_rounded(network: Network, setting: Setting) -> NDArray[np.bool_]:
+    """For each agent, whether what it makes of others rests on a Gaussian or logit agent."""
+    found = np.zeros(len(network), np.bool_)
+    if setting.rounded:
+        shows_rounded = [setting.kinds[number].rounded for number in setting.kind_numbers]
+        looks = [bool(kind.statistics) for kind in setting.kinds]
+        for viewer, seen in zip(network.viewers.tolist(), network.seen.tolist(), strict=True):
+            if shows_rounded[seen] and looks[setting.kind_numbers[viewer]]:
+                shows_rounded[viewer] = found[viewer] = True
+    return found

@@ -108,6 +108,11 @@ class Adjacency:
 class Network(Adjacency):
     """Agents numbered in decision order, each of which sees only earlier ones."""
 
+    def with_viewers(self, looking: np.ndarray[Any, np.dtype[np.bool_]]) -> Network:
+        """The network in which only the marked agents see anybody."""
+        kept = looking[self.viewers]
+        return Network._from_pairs(self.labels, self.viewers[kept], self.seen[kept])
+
     @staticmethod
     def from_sees(sees: Sequence[Iterable[int]]) -> Network:
         """The network of agents 0, 1, ... in which agent v sees the earlier agents ``sees[v]``."""

@@ -7,51 +7,70 @@ from fractions import Fraction
 import oracle
 import pytest
 
-from bayeslearn.enumeration.solving import enumerate_network
-from bayeslearn.exact import elimination, engine, folding_run, solver, sweep
-from bayeslearn.exact.engine import solve_network
-from bayeslearn.exact.limits import OutOfWork
-from bayeslearn.exact.race import Race
-from bayeslearn.exact.shortcut import SweepShortcut
-from bayeslearn.exact.workspace import UNLIMITED, Workspace
+import bayeslearn as bl
+from bayeslearn.enumeration import enumerate_network
+from bayeslearn.exact import crowds, engine, solver
+from bayeslearn.exact.engine import solve_network, solve_part
+from bayeslearn.exact.limits import AllowanceSpent, Unsuited
+from bayeslearn.exact.methods import elimination, folding_run, frontier, greedy
+from bayeslearn.exact.scheduler import Scheduler
+from bayeslearn.exact.trembling import Trembling
+from bayeslearn.exact.workspace import Workspace
 from bayeslearn.model import Setting
 from bayeslearn.network import Network
 
-METHODS = ("tree", "forward", "folding", "sweep")
+METHODS = ("greedy", "tree", "forward", "folding", "frontier")
+
+
+def problem(sees, q, model="bayes", **options):
+    """The network and the setting of the oracle's arguments."""
+    if isinstance(q, dict):
+        q = {v: bl.Signal(**own) if isinstance(own, dict) else own for v, own in q.items()}
+    if isinstance(model, dict):
+        model = {v: bl.Mixture(dict(own)) if isinstance(own, tuple) else own for v, own in model.items()}
+    network = Network.from_sees(sees)
+    return network, Setting.parse(network.labels, q, model=model, **options)
 
 
 def solve(sees, exact=True, **options):
-    network = Network.from_sees(sees)
-    return solve_network(network, Setting.parse(network.labels, **options), exact=exact)
+    return solve_network(*problem(sees, **options), exact=exact)
+
+
+def random_options(rng, size):
+    return rng.choice([oracle.random_options, oracle.random_wide_options])(rng, size)
 
 
 def lower_thresholds(monkeypatch):
     for module, name, value in [
         (engine, "_SHORT_INTEGER_BITS", 0),
-        (solver, "_CHEAP_WORK", 0),
-        (solver, "_FOLD_FROM_OBSERVED", 0),
+        (crowds, "SMALLEST_CROWD", 3),
+        (solver, "HUB_FROM_OBSERVED", 0),
+        (solver, "_FIRST_RUN", 0),
+        (solver, "_PYTHONS_LEAST", 0),
         (folding_run, "_FOLD_FROM_ROWS", 0),
         (elimination, "_MOST_KEPT", 3),
-        (sweep, "_FOLD_FROM_WIDTH", 0),
-        (sweep, "_SMALLEST_GROUP", 2),
-        (sweep, "_SMALLEST_BATCH", 1),
-        (sweep, "_GROUP_WORTH_INTEGERS", 3),
+        (frontier, "_WORTH_AN_AGENDA", 0),
+        (frontier, "_FOLD_FROM_WIDTH", 0),
+        (frontier, "_SMALLEST_GROUP", 2),
+        (frontier, "_GROUP_WORTH_INTEGERS", 3),
     ]:
         monkeypatch.setattr(module, name, value)
 
 
-def force(monkeypatch, rng, methods):
+def force(monkeypatch, rng, names):
     """Give each agent to one of the methods at random, and count what happens."""
     lower_thresholds(monkeypatch)
-    used, observe = Counter(), SweepShortcut.observe
+    used, run = Counter(), Scheduler.run
 
-    def by_sweep(self, seen, turn, arithmetic):
-        chosen = rng.choice(methods) == "sweep"
-        return observe(self, seen, turn, arithmetic, last_resort=True) if chosen else None
-
-    def by_one_method(self, offered, *_):
-        with self.workspace.allowing(UNLIMITED):
-            return offered[rng.choice([name for name in methods if name in offered] or ["tree"])]()
+    def by_one_method(self, offered, most_work, favourite=None):
+        suited = [method for method in offered if method.name in names]
+        tree = next(method for method in offered if method.name == "tree")
+        try:
+            winner = run(self, [rng.choice(suited or [tree])], most_work)
+        except Unsuited:
+            winner = run(self, [tree], most_work)
+        used[winner] += 1
+        return winner
 
     def counted(fold):
         def call(*arguments):
@@ -61,9 +80,8 @@ def force(monkeypatch, rng, methods):
 
         return call
 
-    monkeypatch.setattr(SweepShortcut, "observe", by_sweep)
-    monkeypatch.setattr(Race, "run", by_one_method)
-    for module in (sweep, folding_run):
+    monkeypatch.setattr(Scheduler, "run", by_one_method)
+    for module in (frontier, folding_run):
         monkeypatch.setattr(module, "fold", counted(module.fold))
     return used
 
@@ -77,7 +95,7 @@ def random_network(rng, size):
     return [[u for u in range(v) if links[types[u], types[v]]] for v in range(size)]
 
 
-def check_queries(rng, solved, law, size, prior):
+def check_queries(rng, solved, law, size, prior, exact):
     agents = rng.sample(range(size), rng.randint(1, size))
     expected = Counter()
     for (theta, actions), chance in law.items():
@@ -96,7 +114,7 @@ def check_queries(rng, solved, law, size, prior):
     counts = [0] * (size + 1)
     for (theta, actions), chance in law.items():
         counts[actions.count(theta)] += chance
-    assert solved.correct_counts() == counts
+    assert solved.correct_counts() == (counts if exact else pytest.approx(counts, abs=1e-13))
 
 
 @pytest.mark.parametrize("methods", [*((name,) for name in METHODS), METHODS], ids="+".join)
@@ -105,20 +123,21 @@ def test_methods_agree_with_the_oracle(monkeypatch, methods):
     used = force(monkeypatch, rng, methods)
     for _ in range(60):
         size = rng.randint(2, 9)
-        sees, options = random_network(rng, size), oracle.random_options(rng, size)
+        sees, options = random_network(rng, size), random_options(rng, size)
         law = oracle.histories(sees, **options)
         expected = [sum(p for (theta, actions), p in law.items() if actions[v] == theta) for v in range(size)]
         for exact in (True, False):
             solved = solve(sees, exact, **options)
             assert solved.qualities == (expected if exact else pytest.approx(expected, abs=1e-13))
-            check_queries(rng, solved, law, size, options["prior"])
-    assert bool(used["folds"]) == bool({"folding", "sweep"} & set(methods))
+            check_queries(rng, solved, law, size, options["prior"], exact)
+    assert all(used[name] for name in methods)
+    assert bool(used["folds"]) == bool({"folding", "frontier"} & set(methods))
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_methods_agree_with_each_other_on_long_integers(monkeypatch, seed):
     rng = random.Random(seed)
-    sees, options = random_network(rng, 18), oracle.random_options(rng, 18)
+    sees, options = random_network(rng, 18), random_options(rng, 18)
     options["q"] = rng.choice([options["q"], Fraction(7, 10) + Fraction(1, 10**25)])
     expected = solve(sees, **options).qualities
     force(monkeypatch, rng, METHODS)
@@ -131,15 +150,15 @@ def test_floats_leave_no_rule_to_rounding(monkeypatch, short_bits):
     monkeypatch.setattr(engine, "_SHORT_INTEGER_BITS", short_bits)
     rng = random.Random(short_bits)
     for _ in range(60):
-        sees, options = random_network(rng, 20), oracle.random_options(rng, 20)
+        sees, options = random_network(rng, 20), random_options(rng, 20)
         floats, expected = solve(sees, False, **options), solve(sees, **options)
         assert floats.qualities == pytest.approx(expected.qualities, abs=1e-13)
         for v in range(20):
-            found, chances = floats.lean_probabilities(v), expected.lean_probabilities(v)
-            assert found == {leans: pytest.approx(pair, abs=1e-13) for leans, pair in chances.items()}
+            found, chances = floats.case_probabilities(v), expected.case_probabilities(v)
+            assert found == {case: pytest.approx(pair, abs=1e-13) for case, pair in chances.items()}
 
 
-def test_the_sweep_folds_a_group_and_then_loses_the_race():
+def test_the_frontier_folds_a_group_and_then_loses():
     blocks = [block for block, size in enumerate([2, 11, 11, 8, 5, 3]) for _ in range(size)]
     links = {(0, 1), (0, 4), (0, 5), (1, 2), (1, 4), (1, 5), (2, 3), (2, 4), (2, 5), (3, 5), (5, 5)}
     sees = [[u for u in range(v) if (blocks[u], blocks[v]) in links] for v in range(40)]
@@ -149,20 +168,52 @@ def test_the_sweep_folds_a_group_and_then_loses_the_race():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_race_may_stop_any_method_at_any_point(monkeypatch, seed):
+def test_the_scheduler_may_stop_any_method_at_any_point(monkeypatch, seed):
     rng = random.Random(seed)
-    sees, options = random_network(rng, 15), oracle.random_options(rng, 15)
-    network = Network.from_sees(sees)
-    expected = enumerate_network(network, Setting.parse(network.labels, **options), exact=True, memory=None)
+    sees, options = random_network(rng, 15), random_options(rng, 15)
+    expected = enumerate_network(*problem(sees, **options), exact=True, memory=None)
     lower_thresholds(monkeypatch)
+    monkeypatch.setattr(greedy, "MOST_WORK", rng.choice([100, 1000]))
     charge = Workspace.charge
 
     def charge_or_fail(self, work):
         if self.work_left < 10**8 and rng.random() < 0.03:
-            raise OutOfWork
+            raise AllowanceSpent
         charge(self, work)
 
     monkeypatch.setattr(Workspace, "charge", charge_or_fail)
     solved = solve(sees, **options)
     assert solved.qualities == list(expected.qualities)
-    assert all(solved.lean_probabilities(v) == expected.lean_probabilities(v) for v in range(15))
+    assert all(solved.case_probabilities(v) == expected.case_probabilities(v) for v in range(15))
+
+
+def test_a_part_has_the_qualities_of_the_whole_and_all_their_ancestors():
+    sees = oracle.random_sees(random.Random(3), 45, 0.25)
+    part, whole = solve_part(*problem(sees, "0.7"), work=300_000), solve(sees, q="0.7")
+    solved = [v for v in range(45) if part.solved[v]]
+    assert 15 < len(solved) < 45
+    assert all(part.solved[sees[v]].all() for v in solved)
+    assert [part.qualities[v] for v in solved] == pytest.approx(
+        [whole.qualities[v] for v in solved], abs=1e-13
+    )
+    assert [action >= 0 for action in part.circuit().actions] == part.solved.tolist()
+
+
+@pytest.mark.parametrize("methods", [("greedy",), METHODS], ids=["greedy", "all"])
+def test_beliefs_off_the_path_are_those_under_a_tiny_tremble(monkeypatch, methods):
+    """A generic prior leaves no tie for the tremble to break."""
+    rng, tremble = random.Random(5), Fraction(1, 10**30)
+    force(monkeypatch, rng, methods)
+    off_path = 0
+    for _ in range(25):
+        sees, name = random_network(rng, 6), rng.choice(["bayes", "bayes", "majority", "naive"])
+        options = {"q": Fraction(7, 10), "prior": Fraction(503, 1000), "ties": rng.choice(oracle.TIE_RULES)}
+        trembling = Trembling(*problem(sees, model=name, **options))
+        law = oracle.histories(sees, model=((name, 1 - tremble), ("signal", tremble)), **options)
+        for actions in {actions for _, actions in law}:
+            zero, one = trembling.likelihoods(dict(enumerate(actions)))
+            odds = law[1, actions] / law[0, actions] * (1 - options["prior"]) / options["prior"]
+            assert float(one / zero) == pytest.approx(odds, rel=1e-12)
+            assert trembling.on_path(dict(enumerate(actions))) == (law[0, actions] > 1e-15)
+            off_path += law[0, actions] < 1e-15
+    assert off_path > 100

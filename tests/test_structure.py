@@ -14,13 +14,14 @@ import bayeslearn as bl
 ROOT = Path(__file__).parent.parent
 # From the bottom up. A part imports only from itself and from the lines above its own.
 LAYERS = [
-    "errors progress compiled",
+    "errors progress memory",
+    "compiled words",
     "model network arguments jobs reporting",
     "inference graphs orders",
     "exact enumeration results",
     "solution",
     "simulation symbolic",
-    "exhaustive studies",
+    "exhaustive studies scoring",
     "optimize display",
     "cli",
     "__init__ __main__",

@@ -1,22 +1,26 @@
 """The engine's entry: a network and a setting in, an ``Inference`` out."""
 
 import math
-from collections.abc import Hashable
+import reprlib
 
 import numpy as np
 
 from ..errors import TooLargeError
-from ..model import Number, Setting
+from ..memory import machine_memory
+from ..model import Setting
 from ..network import Network
+from .arithmetic import StepKind, node_kinds
 from .limits import PastLimit
-from .palettes import arithmetic_for
-from .queries import SolvedNetwork
+from .solved import SolvedNetwork
 from .solver import Solver
-from .tallies import qualities_of
-from .workspace import Workspace, machine_memory
+from .state import State
+from .workspace import WORK_PER_SECOND, Workspace
+
+__all__ = ["WORK_PER_SECOND", "default_memory", "refusal_text", "solve_network", "solve_part"]
 
 _MOST_DEFAULT_MEMORY = 6 * 2**30
 _SHORT_INTEGER_BITS = 128  # these cost less than floats and the second pass that each tie then needs
+_SHARE_OF_A_PART = 8
 
 
 def default_memory() -> int:
@@ -31,32 +35,47 @@ def solve_network(
     exact: bool = True,
     memory: int | None = None,
     deadline: float = math.inf,
+    work: int | None = None,
+    n_jobs: int | None = None,
 ) -> SolvedNetwork:
-    """Every agent's rule and quality. The rules are exact even where the qualities are floats."""
-    numbers = setting.signals, setting.prior, setting.ties
-    integers = arithmetic_for(*numbers, True)
-    bits = len(network) * math.log2(max(kind[0].denominator for kind in integers.kinds))
-    first = integers if exact or bits < _SHORT_INTEGER_BITS else arithmetic_for(*numbers, False)
-    kinds = np.add(setting.kind_numbers, 1) if len(setting.signals) > 1 else np.ones(1, np.int64)
-    majority, memory = setting.model == "majority", memory or default_memory()
-    solver = Solver(network, kinds, majority, setting.ties, first, integers, Workspace(memory, deadline))
-    try:
-        solver.run()
-    except PastLimit as refusal:
-        error = _too_large(solver, refusal, exact)
-    else:
-        return SolvedNetwork(solver.rules, solver.agents, integers, setting.prior, exact, memory)
-    del solver  # a caller that keeps the error should not keep the tables
+    """Every agent's rule and quality. The rules are exact even where the qualities are floats.
+
+    Past the ``memory``, the ``deadline`` or the ``work``, which by default grows with the memory, this raises
+    ``TooLargeError``.
+    """
+    exact = exact and not setting.rounded
+    solver = _solver(network, setting, exact, Workspace(memory or default_memory(), deadline, work, n_jobs))
+    solver.run()
+    solved = SolvedNetwork(solver.state, exact)
+    if not solver.refusal:
+        return solved
+    partial = {network.labels[agent]: quality for agent, quality in solved.found().items()}
+    error = TooLargeError(refusal_text(solver), partial)
+    del solver, solved  # a caller that keeps the error should not keep the rules
     raise error
 
 
-def _too_large(solver: Solver, refusal: PastLimit, exact: bool) -> TooLargeError:
-    labels, solved = solver.network.labels, np.flatnonzero(solver.agents["tally"])
-    found = qualities_of(solver.rules.pool, solver.agents[solved], exact)[0] if len(solved) else []
-    partial: dict[Hashable, Number] = dict(zip((labels[agent] for agent in solved), found, strict=True))
-    job = f"agent {labels[solver.current]!r} (number {solver.current + 1} of {len(labels)} in the order)"
-    mends = ["ask for floats instead of fractions"] * exact + [
-        "try another order",
-        "simulate majority agents",
-    ]
-    return TooLargeError(refusal.explain(job, solver.workspace.memory, *mends), partial)
+def solve_part(
+    network: Network, setting: Setting, *, work: int, memory: int | None = None, deadline: float = math.inf
+) -> SolvedNetwork:
+    """The exact rules, and the qualities as floats, of all the agents that are cheap. It never refuses."""
+    solver = _solver(network, setting, False, Workspace(memory or default_memory(), deadline, work))
+    solver.run(_SHARE_OF_A_PART)
+    return SolvedNetwork(solver.state, exact=False)
+
+
+def _solver(network: Network, setting: Setting, exact: bool, workspace: Workspace) -> Solver:
+    kinds = [StepKind.of(kind) for kind in setting.kinds]
+    bits = len(network) * math.log2(max(kind.responses.denominator for kind in kinds))
+    in_integers = exact or (bits < _SHORT_INTEGER_BITS and not setting.rounded)
+    return Solver(State(network, setting, node_kinds(kinds), in_integers, workspace))
+
+
+def refusal_text(solver: Solver) -> str:
+    """How far a solver came, and why it stopped."""
+    labels, solved, refusal = solver.state.network.labels, solver.solved, (solver.refusal or PastLimit)()
+    first = reprlib.repr(labels[int(np.argmin(solved))])
+    return (
+        f"{solved.sum():,} of {len(labels):,} agents were solved exactly; the others, of which {first} is "
+        f"the first, need {refusal.need(solver.state.workspace.memory)}"
+    )

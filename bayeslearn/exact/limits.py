@@ -3,58 +3,53 @@
 from .kernels.layout import POSITIONS
 
 
-class OutOfWork(Exception):
-    """The allowance of work is spent. A larger one may do."""
+class AllowanceSpent(Exception):
+    """A method has used the work that it was allowed. More may do."""
 
 
 class PastLimit(Exception):
     """A method cannot do its job within the budget."""
 
     #: Of several methods' refusals, the one with the least rank is reported.
-    rank = 0.0
+    rank = 0
 
-    def explain(self, job: str, memory: int, *mends: str) -> str:
-        """A message that names the job, what it needs, and what to try."""
-        return f"{job} needs {self._need(memory)}. You can {'; or '.join([*self._mends(), *mends])}"
-
-    def _need(self, memory: int) -> str:
+    def need(self, memory: int) -> str:
+        """What a job needs, as the end of a sentence. Nobody knows by how much, so that is not said."""
         raise NotImplementedError
-
-    def _mends(self) -> list[str]:
-        return ["raise the memory budget"]
-
-
-class OutOfRoom(PastLimit):
-    def __init__(self, needed: int) -> None:
-        self.needed = self.rank = needed
-
-    def _need(self, memory: int) -> str:
-        return f"at least {_size(self.needed)} of memory, past the budget of {_size(memory)}"
-
-
-class OutOfTime(PastLimit):
-    rank = 2.0**100
-
-    def _need(self, memory: int) -> str:
-        return f"more work, with what came before it, than a memory budget of {_size(memory)} allows"
 
 
 class PastDeadline(PastLimit):
-    def _need(self, memory: int) -> str:
-        return "more time than is left"
+    def need(self, memory: int) -> str:
+        return "more time than the limit allows"
 
-    def _mends(self) -> list[str]:
-        return ["raise the time limit"]
+
+class OutOfRoom(PastLimit):
+    rank = 1
+
+    def need(self, memory: int) -> str:
+        return f"more than the memory budget of {_size(memory)}, and perhaps very much more"
+
+
+class OutOfWork(PastLimit):
+    rank = 2
+
+    def need(self, memory: int) -> str:
+        return (
+            f"more work than is allowed with a memory budget of {_size(memory)}, and perhaps very much more"
+        )
 
 
 class TooWide(PastLimit):
-    rank = 2.0**101
+    rank = 3
 
-    def _need(self, memory: int) -> str:
-        return f"a table over more than {POSITIONS} actions at once"
+    def need(self, memory: int) -> str:
+        return f"the joint law of more than {POSITIONS} actions at once"
 
-    def _mends(self) -> list[str]:
-        return ["take fewer agents"]
+
+class Unsuited(OutOfWork):
+    """A method would not do the job with any allowance."""
+
+    rank = 4
 
 
 def _size(size: int) -> str:

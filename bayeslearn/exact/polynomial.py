@@ -4,22 +4,23 @@ A right signal weighs 1 and a wrong one a huge power of two, so the digits of an
 vectors with 0, 1, 2, ... wrong signals. The integer kernels then do polynomial arithmetic unchanged.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 
 import numpy as np
 from flint import fmpq_poly, fmpz_poly
 
 from ..compiled import Ints
 from ..errors import TooLargeError
+from ..model import Kind, Setting
 from ..network import Network
-from .engine import default_memory
-from .limits import PastLimit
-from .palettes import Arithmetic, Odds
+from .arithmetic import StepKind, Weights, form_of, node_kinds
+from .engine import default_memory, refusal_text
+from .factors import Factor
 from .queries import Queries
+from .records import right_and_total
 from .solver import Solver
-from .table import Table
-from .tallies import outcomes_of, right_and_total
+from .state import State
 from .workspace import Workspace
 
 Sign = Callable[[fmpz_poly], int]
@@ -31,29 +32,28 @@ class PolynomialSolution:
 
     ``qualities[v]`` is l(v) under those rules. ``comparisons[v]`` lists the distinct polynomials, positive
     multiples of P(state 1, what v knows) - P(state 0, what v knows), whose signs made v's rule. While none
-    of any agent's changes sign, all rules stay the same. Majority agents make no comparisons.
+    of any agent's changes sign, all rules stay the same. Only Bayesian agents make comparisons.
     """
 
-    def __init__(self, network: Network, model: str, ties: str, sign: Sign, memory: int) -> None:
-        # A digit holds the product of two counts of signal and coin vectors, which folding compares.
-        self._digit = ((2 if ties == "coin" else 1) * (2 * len(network) + 2)) // 8 + 1
+    def __init__(self, network: Network, setting: Setting, sign: Sign, workspace: Workspace) -> None:
+        # A digit holds the product of two counts of signals and secret draws, which folding compares.
+        self._digit = (
+            math.ceil((2 * len(network) + 2) * math.log2(2 * max(map(_draws, setting.kinds)))) // 8 + 1
+        )
         self._sign = sign
         self.comparisons: list[list[fmpz_poly]] = [[] for _ in range(len(network))]
-        odds = Odds((1, 1), 256**self._digit + 1)
-        arithmetic = Arithmetic.of([odds], Fraction(1, 2), ties, exact=True)
-        kinds = np.ones(1, np.int64)
-        solver = Solver(
-            network, kinds, model == "majority", ties, arithmetic, arithmetic, Workspace(memory), self._judge
-        )
-        try:
-            solver.run()
-        except PastLimit as refusal:
-            job = f"agent {network.labels[solver.current]!r}"
-            raise TooLargeError(refusal.explain(job, memory, "solve at one q")) from None
-        self._queries = Queries(solver.rules, solver.agents, arithmetic, memory)
-        outcomes = outcomes_of(solver.rules.pool, solver.agents)
-        distinct = {outcome: self._probability(*right_and_total(outcome)) for outcome in set(outcomes)}
-        self.qualities: list[fmpq_poly] = [distinct[outcome] for outcome in outcomes]
+        kinds = node_kinds([self._node_kind(kind) for kind in setting.kinds])
+        state = State(network, setting, kinds, True, workspace, self._levels)
+        solver = Solver(state)
+        solver.run()
+        if solver.refusal:
+            raise TooLargeError(refusal_text(solver))
+        self.work_used = workspace.work_done
+        self._queries = Queries(state.rules, state.agents, kinds, workspace.memory)
+        marginals = state.agents["marginal"].tolist()
+        ratios = {at: right_and_total(state.rules.pool.data, at, (1, 1)) for at in set(marginals)}
+        distinct = {ratio: self._probability(*ratio) for ratio in set(ratios.values())}
+        self.qualities: list[fmpq_poly] = [distinct[ratios[at]] for at in marginals]
 
     def joint(
         self, agents: Sequence[int], max_patterns: int
@@ -63,8 +63,17 @@ class PolynomialSolution:
         chances = [(self._probability(zero, total), self._probability(one, total)) for zero, one in weights]
         return dict(zip(patterns, chances, strict=True))
 
-    def _judge(self, agent: int, table: Table) -> Ints:
-        weights = table.weights()
+    def _node_kind(self, kind: Kind) -> StepKind:
+        draws, wrong = _draws(kind), 256**self._digit
+        total, rows = draws * (wrong + 1), []
+        for strategy in kind.strategies:
+            with_zero, with_one = (int(chance * draws) for chance in strategy)
+            zero, one = with_zero + wrong * with_one, wrong * with_zero + with_one
+            rows += (total - zero, total - one), (zero, one)
+        return StepKind(Weights(rows, total, form_of(kind)), kind)
+
+    def _levels(self, agent: int, factor: Factor) -> Ints:
+        weights = factor.weights()
         degree = self._degree(sum(zero for zero, _ in weights)) + 1
         wrong = 8 * self._digit
         leans: dict[tuple[int, int], int] = {}
@@ -74,10 +83,9 @@ class PolynomialSolution:
                 comparison = self._polynomial(one, degree) - self._polynomial(zero, degree)
                 self.comparisons[agent].append(comparison)
                 leans[zero, one] = self._sign(comparison)
-            return leans[zero, one] + 1
+            return leans[zero, one]
 
-        pairs = [3 * lean(zero, one << wrong) + lean(zero << wrong, one) for zero, one in weights]
-        return np.array(pairs, np.int64)
+        return np.array([2 + lean(zero, one << wrong) + lean(zero << wrong, one) for zero, one in weights])
 
     def _degree(self, total: int) -> int:
         return (total.bit_length() - 1) // (8 * self._digit)
@@ -97,8 +105,22 @@ class PolynomialSolution:
         return fmpq_poly(self._polynomial(weight, degree), total % 256**self._digit)
 
 
+def _draws(kind: Kind) -> int:
+    """How many equally likely outcomes an agent's coins and secret draws need."""
+    return math.lcm(*(chance.denominator for strategy in kind.strategies for chance in strategy))
+
+
 def solve_polynomial(
-    network: Network, model: str, ties: str, sign: Sign, memory: int | None = None
+    network: Network,
+    setting: Setting,
+    sign: Sign,
+    memory: int | None = None,
+    *,
+    deadline: float = math.inf,
+    work: int | None = None,
 ) -> PolynomialSolution:
-    """Solve for one accuracy q in (1/2, 1) and an even prior. ``sign`` gives a polynomial's sign there."""
-    return PolynomialSolution(network, model, ties, sign, memory or default_memory())
+    """Solve for one accuracy q in (1/2, 1) and an even prior. ``sign`` gives a polynomial's sign there.
+
+    The setting may have any such q: no behaviour but a logit one has cases that depend on it.
+    """
+    return PolynomialSolution(network, setting, sign, Workspace(memory or default_memory(), deadline, work))

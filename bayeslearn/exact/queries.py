@@ -1,165 +1,168 @@
 """Answers questions about a network whose rules are known."""
 
+import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import TooLargeError
-from ..inference import Joint, Leans
-from ..model import Number
-from .elimination import Elimination
-from .kernels.layout import KIND, Records
-from .limits import OutOfRoom, PastLimit
-from .palettes import Arithmetic, Palette
-from .race import Race
-from .rules import Node, Rules
-from .table import Calculator, Table, mask_of
-from .tallies import lean_probabilities, qualities_of
+from ..inference import Joint
+from .arithmetic import Arithmetic, NodeKind, Weights
+from .factors import Calculator, Factor, mask_of
+from .kernels.layout import COUNTER, KIND, Records
+from .limits import PastLimit
+from .methods.elimination import Elimination
+from .rules import Rules
+from .scheduler import Method, Scheduler
 from .workspace import UNLIMITED, Workspace
 
-
-class Circuit(NamedTuple):
-    """All rules as lookups, parents first.
-
-    A node of kind 0 is a summary: exactly one key agrees with its parents' values, and gives its outputs.
-    Any other node is the rule of the agent whose number is its one output, at key position 63. If the key
-    with that bit set and the parents' values is listed, its code is 3 * h0 + h1, where hs / 2 is the
-    chance of playing 1 under signal s. Otherwise the agent plays 0.
-    """
-
-    nodes: list[Node]
-    variables: int  #: how many there are
-    actions: list[int]  #: for each agent, the variable that equals its action
+_FAINT = 2.0**-900
 
 
 class Queries:
-    """Joint laws and likelihoods, in whatever integers the arithmetic holds."""
+    """Joint laws and likelihoods, in the node kinds' integers. If those are ``rounded``, floats go first."""
 
-    def __init__(self, rules: Rules, agents: Records, arithmetic: Arithmetic, memory: int) -> None:
-        self._rules, self._agents = rules.for_query(), agents
-        self._arithmetic, self._memory = arithmetic, memory
+    def __init__(
+        self, rules: Rules, agents: Records, kinds: list[NodeKind], memory: int, rounded: bool = False
+    ) -> None:
+        self._rules, self._agents, self._kinds = rules, agents, kinds
+        self._memory, self._rounded = memory, rounded
 
     def joint(self, agents: Sequence[int], max_patterns: int) -> Joint:
         actions = self._agents["action"][list(agents)].tolist()
-        table = self._law(self._calculator(self._arithmetic), set(actions))
-        if len(table) > max_patterns:
-            raise TooLargeError(
-                f"these {len(agents)} agents can act in {len(table):,} ways, past {max_patterns:,}"
-            )
-        positions = np.array([table.positions[x] for x in actions], np.int64)
-        patterns = map(tuple, (table.keys[:, None] >> positions & 1).tolist())
-        rows = sorted(row for row in zip(patterns, table.weights(), strict=True) if any(row[1]))
+        variables = sorted(set(actions))
+        count = max_patterns.bit_length()
+        while True:  # the first few may already act in too many ways, and cost far less than all
+            law = self._whole_law(variables[:count])
+            if len(law) > max_patterns:
+                raise TooLargeError(f"these {len(agents)} agents can act in more than {max_patterns:,} ways")
+            if count >= len(variables):
+                break
+            count += (max_patterns // len(law)).bit_length() + 1
+        positions = np.array([law.positions[x] for x in actions], np.int64)
+        patterns = map(tuple, (law.keys[:, None] >> positions & 1).tolist())
+        rows = sorted(row for row in zip(patterns, _integers(law), strict=True) if any(row[1]))
         return Joint([row[0] for row in rows], [row[1] for row in rows], sum(row[1][0] for row in rows))
+
+    def _whole_law(self, wanted: list[int]) -> Factor:
+        if self._rounded and (law := self._law(self._query(False, wanted, {}), wanted)).floats.min() > _FAINT:
+            return law
+        return self._law(self._query(True, wanted, {}), wanted)
 
     def likelihoods(self, actions: Mapping[int, int]) -> tuple[Fraction, Fraction]:
         evidence: dict[int, int] = {}
         for agent, action in actions.items():
             if evidence.setdefault(int(self._agents["action"][agent]), action) != action:
                 return Fraction(0), Fraction(0)
-        zero, one, denominator = self._weigh(self._calculator(self._arithmetic), evidence)
+        if self._rounded:
+            chances = self._given(self._query(False, [], evidence), evidence).floats.ravel().tolist()
+            if min(chances, default=1) > _FAINT:
+                return (Fraction(chances[0]), Fraction(chances[1])) if chances else (Fraction(0), Fraction(0))
+        zero, one, denominator = self.weigh(evidence)
         return Fraction(zero, denominator), Fraction(one, denominator)
 
-    def circuit(self) -> Circuit:
-        rules, actions = self._rules, self._agents["action"].tolist()
-        nodes = [rules.node(at) for at in self._ancestors(self._calculator(self._arithmetic), set(actions))]
-        return Circuit(nodes, rules.count, actions)
+    def weigh(self, evidence: Mapping[int, int]) -> tuple[int, int, int]:
+        """The weight under each state of some variables' values, and its denominator."""
+        calculator = self._query(True, [], evidence)
+        kinds = Counter(calculator.rules.pool[np.add(self._ancestors(calculator, evidence), KIND)].tolist())
+        denominators = (
+            calculator.arithmetic.kinds[kind].responses.denominator ** count for kind, count in kinds.items()
+        )
+        zero, one = next(iter(self._given(calculator, evidence).weights()), (0, 0))
+        return zero, one, math.prod(denominators)
 
-    def _calculator(self, arithmetic: Arithmetic) -> Calculator:
+    def law_of_ones(self, exact: bool) -> Factor:
+        """The law of the number of agents that take action 1, which is a row's key."""
+        copies = Counter(self._agents["action"].tolist())
+        for crowd in self._rules.crowds.values():
+            copies.update({x: 1 << bit for bit, x in enumerate(crowd.count)})
+            for member in crowd.members:
+                del copies[member]
+        calculator = self._query(exact, [], {})
+        calculator.rules.variables["votes"][list(copies)] = list(copies.values())
+        calculator.workspace.counters[COUNTER] = (1 << len(self._agents).bit_length()) - 1
+        return self._law(calculator, [], copies)
+
+    def _query(self, exact: bool, wanted: Collection[int], evidence: Mapping[int, int]) -> Calculator:
+        """A calculator of its own, in which a crowd's count depends on the members that the query names."""
         workspace = Workspace(self._memory)
         workspace.held += self._rules.pool.nbytes
-        return Calculator(self._rules.for_query(), arithmetic, workspace)
+        calculator = Calculator(self._rules.for_query(), Arithmetic(list(self._kinds), exact), workspace)
+        named = {*wanted, *evidence}
+        for at in (
+            self._rules.crowds.keys() & self._ancestors(calculator, named) if self._rules.crowds else ()
+        ):
+            crowd = self._rules.crowds[at]
+            if members := named.intersection(crowd.members):
+                ones, free = sum(evidence.get(x, 0) for x in members), sorted(members - evidence.keys())
+                try:
+                    calculator.rules.add_count(
+                        crowd,
+                        len(crowd.members) - len(members),
+                        ones,
+                        free,
+                        calculator.arithmetic.kinds,
+                        workspace,
+                    )
+                except PastLimit as refusal:
+                    raise self._too_large(refusal) from None
+        return calculator
 
     @staticmethod
     def _ancestors(calculator: Calculator, wanted: Collection[int]) -> list[int]:
-        with calculator.workspace.allowing(UNLIMITED):
-            steps = Elimination(calculator, wanted).ancestors()
+        calculator.workspace.allow(UNLIMITED)
+        steps = Elimination(calculator, wanted).ancestors()
         return sorted(steps["node"][: (len(steps) + 1) // 2].tolist())
 
-    def _denominator(self, nodes: list[int]) -> int:
-        kinds = Counter(self._rules.pool[np.add(nodes, KIND)].tolist())
-        return math.prod(
-            self._arithmetic.kinds[kind][0].denominator ** count for kind, count in kinds.items()
-        )
-
-    def _weigh(self, calculator: Calculator, evidence: Mapping[int, int]) -> tuple[int, int, int]:
-        """The weight of the evidence under each state, and its denominator."""
-        nodes = self._ancestors(calculator, evidence)
-        known = _implied(calculator.rules, nodes, evidence)
+    def _given(self, calculator: Calculator, evidence: Mapping[int, int]) -> Factor:
+        known = _implied(calculator.rules, self._ancestors(calculator, evidence), evidence)
         calculator.rules.variables["fixed"][list(known)] = [1 + value for value in known.values()]
-        zero, one = next(iter(self._law(calculator, evidence).weights()), (0, 0))
-        return zero, one, self._denominator([at for at in nodes if at < len(self._rules.pool)])
+        return self._law(calculator, evidence)
 
-    def _law(self, calculator: Calculator, wanted: Collection[int]) -> Table:
-        elimination = Elimination(calculator, wanted)
-        methods: dict[str, Callable[[], Table]] = {
-            "tree": elimination.by_tree,
-            "forward": elimination.forward,
-        }
+    def _law(self, calculator: Calculator, wanted: Collection[int], counted: Collection[int] = ()) -> Factor:
+        query, found = Elimination(calculator, wanted, counted), list[Factor]()
+
+        def attempt(name: str) -> int:
+            found.append(query.by_tree() if name == "tree" else query.forward())
+            return 1
+
+        methods = [Method(name, functools.partial(attempt, name), 50_000) for name in ("tree", "forward")]
         try:
-            return Race(calculator.workspace).run(methods)
+            Scheduler(calculator.workspace, ["tree", "forward"]).run(methods, calculator.workspace.most_work)
         except PastLimit as refusal:
-            raise TooLargeError(refusal.explain("this question", self._memory)) from None
+            raise self._too_large(refusal) from None
+        return found[0]
+
+    def _too_large(self, refusal: PastLimit) -> TooLargeError:
+        return TooLargeError(f"this question needs {refusal.need(self._memory)}")
+
+
+def _integers(law: Factor) -> Sequence[tuple[int, int]]:
+    if law.limbs:
+        return law.weights()
+    return Weights.of([(Fraction(zero), Fraction(one)) for zero, one in law.floats.tolist()]).rows
 
 
 def _implied(rules: Rules, nodes: list[int], evidence: Mapping[int, int]) -> dict[int, int]:
-    """The evidence, and the variables that it leaves only one value. These drop out of every table."""
+    """The evidence, and the variables that it leaves only one value. These drop out of every factor."""
     known = dict(evidence)
-    for node in map(rules.node, nodes):
+    for at in nodes:
+        if known.keys().isdisjoint(rules.scope(at)):
+            continue
+        node = rules.node(at)
         given = [
             (at, known[x])
             for x, at in zip(node.outputs + node.parents, node.positions, strict=True)
             if x in known
         ]
-        if given:
-            mask = np.uint64(mask_of(at for at, _ in given)).view(np.int64)
-            values = np.uint64(mask_of(at for at, value in given if value)).view(np.int64)
-            keys = node.keys[node.keys & mask == values]
-            always, ever = int(np.bitwise_and.reduce(keys)), int(np.bitwise_or.reduce(keys))
-            for x, at in zip(node.outputs, node.positions, strict=False):
-                if always >> at & 1 == ever >> at & 1:
-                    known[x] = ever >> at & 1
+        mask = np.uint64(mask_of(at for at, _ in given)).view(np.int64)
+        values = np.uint64(mask_of(at for at, value in given if value)).view(np.int64)
+        keys = node.keys[node.keys & mask == values]
+        always, ever = int(np.bitwise_and.reduce(keys)), int(np.bitwise_or.reduce(keys))
+        for x, at in zip(node.outputs, node.positions, strict=False):
+            if always >> at & 1 == ever >> at & 1:
+                known[x] = ever >> at & 1
     return known
-
-
-class SolvedNetwork(Queries):
-    """The engine's ``Inference``."""
-
-    def __init__(
-        self, rules: Rules, agents: Records, arithmetic: Arithmetic, prior: Fraction, exact: bool, memory: int
-    ) -> None:
-        super().__init__(rules, agents, arithmetic, memory)
-        self._prior, self._exact = prior, exact
-        self.qualities, self.network_quality = qualities_of(rules.pool, agents, exact)
-
-    def lean_probabilities(self, agent: int) -> Mapping[Leans, tuple[Number, Number]]:
-        return lean_probabilities(self._rules.pool, int(self._agents["tally"][agent]), self._exact)
-
-    def correct_counts(self) -> list[Fraction]:
-        """A right agent multiplies a weight by a huge power of two, so the total's digits are the counts."""
-        size, copies = len(self._agents), Counter(self._agents["action"].tolist())
-        nodes = self._ancestors(self._calculator(self._arithmetic), copies)
-        digit = self._denominator(nodes).bit_length() // 8 + 1  # in bytes
-        if 16 * digit * size > self._memory:
-            raise TooLargeError(
-                OutOfRoom(16 * digit * size).explain("counting the right agents", self._memory)
-            )
-        kinds, kind_of = list(self._arithmetic.kinds), {}
-        for count in set(copies.values()):
-            power, kind_of[count] = 256 ** (digit * count), len(kinds)
-            kinds.append([Palette([(power, 1), (1, power)], power)])
-        calculator = self._calculator(Arithmetic(kinds, exact=True))
-        rules, values = calculator.rules, np.arange(2)
-        scores = rules.new_variables(len(copies))
-        for score, (action, count) in zip(scores, copies.items(), strict=True):
-            rules.add(Node([score], [action], [1, 0], values, values, kind_of[count]), calculator.workspace)
-        *totals, denominator = self._weigh(calculator, dict.fromkeys(scores, 0))
-        zero, one = (total.to_bytes(digit * (size + 1), "little") for total in totals)
-        return [
-            ((1 - self._prior) * int.from_bytes(zero[at : at + digit], "little")
-             + self._prior * int.from_bytes(one[at : at + digit], "little")) / denominator
-            for at in range(0, len(zero), digit)
-        ]  # fmt: skip

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Ints
+from .arithmetic import NodeKind, Weights
 from .kernels import layout
-from .kernels.layout import CERTAIN, NO_SIGNAL, NODE_HEADER, OUTPUTS, PLAIN, SYMMETRIC, UNIT_NODE, USED
+from .kernels.layout import CERTAIN, NODE_HEADER, OUTPUTS, PLAIN, SYMMETRIC, UNIT_NODE, USED
 from .workspace import WORD, Workspace
 
-_UNIT = (0, 0, 1, NO_SIGNAL, SYMMETRIC, 0, CERTAIN)
+_UNIT = (0, 0, 1, CERTAIN, SYMMETRIC, 0, 0)
 
 
 class Node(NamedTuple):
@@ -21,8 +22,16 @@ class Node(NamedTuple):
     parents: list[int]
     positions: list[int]  #: of the outputs, then of the parents
     keys: Ints
-    codes: Ints
+    rows: Ints  #: for each key, its row in the kind's responses
     kind: int
+
+
+class Crowd(NamedTuple):
+    """Agents of one kind who see nobody and have the same observers. See ``crowds.py``."""
+
+    members: list[int]
+    count: list[int]  #: the variables that are the digits of the number of 1s
+    chances: Weights  #: of a member's actions
 
 
 class Rules:
@@ -30,7 +39,12 @@ class Rules:
 
     def __init__(self, pool: Ints, variables: layout.Records, count: int) -> None:
         self.pool, self.variables, self.count = pool, variables, count
-        self.steps: layout.Records = np.empty(2 * len(variables), layout.STEP)
+        self.crowds: dict[int, Crowd] = {}  #: by where their nodes lie
+        self._make_scratch()
+
+    def _make_scratch(self) -> None:
+        self.steps: layout.Records = np.empty(2 * len(self.variables), layout.STEP)
+        self.observed: Ints = np.empty(len(self.variables), np.int64)
 
     @staticmethod
     def empty(agents: int, words: int) -> "Rules":
@@ -68,7 +82,7 @@ class Rules:
         self.count += count
         if self.count > len(self.variables):
             self.variables = np.concatenate([self.variables, np.zeros(self.count, layout.VARIABLE)])
-            self.steps = np.empty(2 * len(self.variables), layout.STEP)
+            self._make_scratch()
         return list(range(self.count - count, self.count))
 
     def add(self, node: Node, workspace: Workspace) -> int:
@@ -80,10 +94,29 @@ class Rules:
         at = int(self.pool[USED])
         words = self.pool[at : at + size]
         words[: len(header)] = header
-        words[len(header) :: 2], words[len(header) + 1 :: 2] = node.keys, node.codes
+        words[len(header) :: 2], words[len(header) + 1 :: 2] = node.keys, node.rows
         self.variables["owner"][node.outputs] = at
         self.pool[USED] += size
         return at
+
+    def add_count(
+        self,
+        crowd: Crowd,
+        unnamed: int,
+        ones: int,
+        parents: list[int],
+        kinds: list[NodeKind],
+        workspace: Workspace,
+    ) -> int:
+        """Store the law of a crowd's count, given that ``ones`` members play 1 and given the ``parents``."""
+        bits, denominator = len(crowd.count), crowd.chances.denominator**unnamed
+        workspace.require((unnamed + 1) * ((4 * WORD << len(parents)) + denominator.bit_length()))
+        laws = [_binomial(unnamed, *chances) for chances in zip(*crowd.chances.rows, strict=True)]
+        kinds.append(Weights(list(zip(*laws, strict=True)), denominator))  # type: ignore[arg-type]
+        patterns, rows = np.divmod(np.arange(unnamed + 1 << len(parents)), unnamed + 1)
+        keys = patterns << bits | rows + ones + np.bitwise_count(patterns).astype(np.int64)
+        positions = list(range(bits + len(parents)))
+        return self.add(Node(crowd.count, parents, positions, keys, rows, len(kinds) - 1), workspace)
 
     def scope(self, at: int) -> list[int]:
         """A node's variables, outputs first."""
@@ -102,3 +135,26 @@ class Rules:
     def owner(self, variable: int) -> int:
         """Where a variable's node lies."""
         return int(self.variables["owner"][variable])
+
+
+def _binomial(count: int, failure: int, success: int) -> list[int]:
+    weights = [failure**count]
+    for done in range(count):
+        weights.append(weights[-1] * ((count - done) * success) // ((done + 1) * failure))
+    return weights
+
+
+def summary_votes(first: int, span: int, counted: int) -> dict[int, int]:
+    """A count is stored in binary, so its bit i casts 2^i votes."""
+    return {first + bit: (bit < counted) << bit for bit in range(span)}
+
+
+def votes_behind(agents: layout.Records, seen: list[int]) -> dict[int, int]:
+    """The variables that stand for some agents in their observers' eyes, with the votes that each casts."""
+    votes: dict[int, int] = {}
+    shown = agents[seen]
+    shown = shown[shown["span"] > 0]
+    for fields in zip(*(shown[field].tolist() for field in ("shown", "span", "counted")), strict=True):
+        for x, weight in summary_votes(*fields).items():
+            votes[x] = votes.get(x, 0) + weight
+    return votes

@@ -1,82 +1,76 @@
-"""Calls kernels within a budget of memory and an allowance of work."""
+"""Calls kernels within a budget of memory, work and time."""
 
 import functools
 import math
+import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import psutil
 
 from ..compiled import Ints, run_interruptibly
+from ..memory import machine_memory
 from .kernels import layout
-from .kernels.layout import DONE, NEEDED, NO_ROOM, OVER_WORK, STOP, TOO_WIDE, WORK_DONE, WORK_LEFT
-from .limits import OutOfRoom, OutOfTime, OutOfWork, PastDeadline, TooWide
+from .kernels.layout import ALLOWANCE, NO_ROOM, OVER_WORK, STOP, TOO_WIDE, WORK_DONE, WORK_LIMIT
+from .limits import AllowanceSpent, OutOfRoom, PastDeadline, TooWide
 
 WORD = 8
 UNLIMITED = 2**60
+#: Work is counted in products of two rows of floats. About this many take a second.
+WORK_PER_SECOND = 100_000_000
+UNBROKEN_WORK = WORK_PER_SECOND // 10  # a kernel that may do more runs in a thread, so that Ctrl-C is heard
+CALL_WORK = 2000  # what a call from Python costs
 _SMALL_WORDS = 2**21
 _UNCOUNTED_WORDS = 1024
 _WORK_PER_BYTE = 2
-_UNBROKEN_WORK = 20_000_000  # about a tenth of a second
-CALL_WORK = 3000  # what a call from Python costs, in the kernels' units
+
+_of_thread = threading.local()
 
 
-@functools.cache
-def machine_memory() -> int:
-    return psutil.virtual_memory().total
+def most_work_for(memory: int) -> int:
+    """The budget also bounds the work in all, so that a hopeless problem ends even if each factor fits."""
+    return min(_WORK_PER_BYTE * max(memory, 2**30), UNLIMITED)
 
 
 class Workspace:
-    """Counts every large array against ``memory`` bytes. Kernels get what is left as their space.
+    """Counts every large array against ``memory`` bytes. Kernels get what is left as their space."""
 
-    The budget also bounds the work in all, so that a hopeless problem ends even if each table fits.
-    """
-
-    def __init__(self, memory: int, deadline: float = math.inf) -> None:
-        self.memory, self.deadline = min(memory, machine_memory()), deadline
-        self.held = self.memory // 16  # a margin for what is too small to count
-        self.most_work = min(_WORK_PER_BYTE * max(memory, 2**30), UNLIMITED)
+    def __init__(
+        self, memory: int, deadline: float = math.inf, work: int | None = None, n_jobs: int | None = None
+    ) -> None:
+        self.memory, self.deadline, self.n_jobs = min(memory, machine_memory()), deadline, n_jobs
+        self.most_work = most_work_for(memory) if work is None else work
         self.control = np.zeros(layout.CONTROL_SIZE, np.int64)
         self.counters = self.control.data  # the same words, quicker to reach from Python
-        self.small = np.empty(min(_SMALL_WORDS, memory // (16 * WORD)), np.int64)
-        self.held += self.small.nbytes
-
-    @property
-    def work_left(self) -> int:
-        return self.counters[WORK_LEFT]
+        if not hasattr(_of_thread, "space"):  # fresh pages would cost more than a small network does
+            _of_thread.space = np.empty(_SMALL_WORDS, np.int64)
+        self.small: Ints = _of_thread.space[: memory // (16 * WORD)]
+        self.held = self.memory // 16 + self.small.nbytes  # with a margin for what is too small to count
 
     @property
     def work_done(self) -> int:
         return self.counters[WORK_DONE]
 
-    @contextmanager
-    def allowing(self, work: int) -> Iterator[None]:
-        """Inside the block, kernels may do this much work in all."""
-        spare = max(self.most_work - self.work_done, 0)
-        work, is_last = min(work, spare), work > spare
-        self.counters[WORK_LEFT] = work
-        try:
-            yield
-        except OutOfWork:
-            if is_last:
-                raise OutOfTime from None
-            raise
-        finally:
-            self.counters[WORK_DONE] += work - self.counters[WORK_LEFT]
+    @property
+    def work_left(self) -> int:
+        return self.counters[WORK_LIMIT] - self.counters[WORK_DONE]
+
+    def allow(self, work: int, savings: int = 0) -> None:
+        """Let kernels do so much work from now on, and a run of agents ``work`` for each further agent."""
+        self.counters[ALLOWANCE] = work
+        self.counters[WORK_LIMIT] = self.counters[WORK_DONE] + work + savings
 
     def charge(self, work: int) -> None:
-        if work > self.counters[WORK_LEFT]:
-            raise OutOfWork
-        self.counters[WORK_LEFT] -= work
+        if work > self.work_left:
+            raise AllowanceSpent
+        self.counters[WORK_DONE] += work
 
     def require(self, size: int) -> None:
         """Refuse unless ``size`` more bytes fit."""
         if self.held + size > self.memory:
-            raise OutOfRoom(self.held + size)
+            raise OutOfRoom
 
     def hold(self, array: Ints) -> Ints:
         """Count an array until it is freed."""
@@ -88,31 +82,54 @@ class Workspace:
         self.held -= size
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> tuple[int, Ints]:
-        """The kernel's status, and the space that it wrote to. The next call may overwrite that."""
+        """A kernel's status, and the space that it wrote to. The next call may overwrite that.
+
+        It tries the small space first, and so must be able to start again.
+        """
+        self.charge(CALL_WORK)
+        allowed = self.work_left
+        withheld = max(allowed - UNBROKEN_WORK, 0)
+        self.counters[WORK_LIMIT] -= withheld
+        status, space = self.run(kernel, arguments, large=False)
+        self.counters[WORK_LIMIT] += withheld
+        if status == NO_ROOM or (status == OVER_WORK and withheld):
+            self.counters[WORK_LIMIT] = self.work_done + allowed
+            status, space = self.run(kernel, arguments, large=True)
+        return self.checked(status), space
+
+    def run(self, kernel: Callable[..., int], arguments: Sequence[Any], large: bool) -> tuple[int, Ints]:
+        """Call a kernel once: in the small space, or in all that is left of the budget."""
         if time.time() > self.deadline:
             raise PastDeadline
-        self.charge(CALL_WORK)
-        allowed, space = self.work_left, self.small
-        first_allowed = min(allowed, _UNBROKEN_WORK)
-        self.counters[WORK_LEFT] = first_allowed
-        status = kernel(*arguments, space, self.control)
-        self.counters[WORK_LEFT] += allowed - first_allowed
-        if status == DONE:
-            return status, space
-        if status == NO_ROOM or (status == OVER_WORK and allowed > first_allowed):
-            self.counters[WORK_LEFT] = allowed
-            space = self._all_that_is_left()
-            run = functools.partial(kernel, *arguments, space, self.control)
-            status = run_interruptibly(run, self._stop) if allowed > _UNBROKEN_WORK else run()
+        if not large:
+            return kernel(*arguments, self.small, self.control), self.small
+        space = self.all_that_is_left()
+        return self.patiently(functools.partial(kernel, *arguments, space, self.control)), space
+
+    def patiently(self, call: Callable[[], int]) -> int:
+        """Run a long kernel, until Ctrl-C or the deadline stops it."""
+        timer = threading.Timer(min(self.deadline - time.time(), threading.TIMEOUT_MAX), self._stop)
+        timer.start()
+        try:
+            status = run_interruptibly(call, self._stop)
+        finally:
+            timer.cancel()
+        if self.counters[STOP]:
+            raise PastDeadline
+        return status
+
+    @staticmethod
+    def checked(status: int) -> int:
+        """Raise the exception of a status that means running out."""
         if status == OVER_WORK:
-            raise OutOfWork
+            raise AllowanceSpent
         if status == NO_ROOM:
-            raise OutOfRoom(self.memory + WORD * self.counters[NEEDED])
+            raise OutOfRoom
         if status == TOO_WIDE:
             raise TooWide
-        return status, space
+        return status
 
-    def _all_that_is_left(self) -> Ints:
+    def all_that_is_left(self) -> Ints:
         """Pages that a kernel never touches cost nothing. A budget that the machine lacks is lowered."""
         while True:
             try:

@@ -15,6 +15,7 @@ from .behaviours import (
     halves_for_one,
     lean,
     parse_behaviour,
+    posterior,
     pure_parts,
 )
 from .kinds import ALWAYS, NEVER, Kind, Reaction
@@ -27,5 +28,5 @@ __all__ = [
     "Behaviour", "BinarySignal", "Clue", "Evidence", "Gaussian", "Kind", "Logit", "Mixture", "Number", "Pair",
     "Reaction", "Setting", "Signal", "Statistic", "action_table", "chance_of_one", "check_choice",
     "halves_for_one", "lean", "parse_behaviour", "parse_fraction", "parse_prior", "parse_signal",
-    "pure_parts",
+    "posterior", "pure_parts",
 ]  # fmt: skip

@@ -23,7 +23,9 @@ MODELS = ("bayes", "majority")
 #: Likelihoods that rest on a Gaussian or logit agent exist only as floats. They tie if they are this close.
 ROUNDED_TIE = Fraction(1, 2**40)
 
-_EVEN = Fraction(1), Fraction(1)
+_SURE = Fraction(1)
+_EVEN = _SURE, _SURE
+_CHANCE_OF_ONE = {-1: Fraction(0), 0: HALF, 1: _SURE}  # by the side that is taken
 
 
 class Statistic(Flag):
@@ -51,16 +53,26 @@ def _sign(value: Fraction | int) -> int:
     return (value > 0) - (value < 0)
 
 
-def _joint(seen: Pair, clue: Clue, prior: Fraction) -> Pair:
-    """P(state, what is seen, signal). A value that never occurs is taken to tell nothing."""
-    own = clue.likelihoods if any(clue.likelihoods) else _EVEN
-    return (1 - prior) * seen[0] * own[0], prior * seen[1] * own[1]
+def _joint(seen: Pair, clue: Clue, prior: Fraction) -> tuple[int, int]:
+    """Whole numbers in the ratio of P(state, seen, signal). A value that never occurs tells nothing."""
+    in_one, scale = prior.as_integer_ratio()
+    zero, one = scale - in_one, in_one
+    for given_zero, given_one in (seen, clue.likelihoods) if any(clue.likelihoods) else (seen,):
+        zero *= given_zero.numerator * given_one.denominator
+        one *= given_one.numerator * given_zero.denominator
+    return zero, one
 
 
-def _believed(evidence: Evidence, clue: Clue, prior: Fraction) -> Pair:
+def _believed(evidence: Evidence, clue: Clue, prior: Fraction) -> tuple[int, int]:
     """If the observation rules the signal out, the observation is believed."""
     joint = _joint(evidence.likelihoods, clue, prior)
-    return joint if any(joint) else evidence.likelihoods
+    return joint if any(joint) else _joint(evidence.likelihoods, Clue(_EVEN, 0), prior)
+
+
+def posterior(evidence: Evidence, clue: Clue, prior: Fraction) -> Fraction:
+    """P(theta = 1), given what an agent sees and its signal."""
+    zero, one = _believed(evidence, clue, prior)
+    return Fraction(one, zero + one)
 
 
 def _bayes(evidence: Evidence, clue: Clue, prior: Fraction) -> int:
@@ -141,7 +153,7 @@ Behaviour = str | Logit | Mixture
 
 def pure_parts(behaviour: Behaviour) -> tuple[tuple[Pure, Fraction], ...]:
     """The behaviours that an agent may follow, each with its probability."""
-    return behaviour.parts if isinstance(behaviour, Mixture) else ((behaviour, Fraction(1)),)
+    return behaviour.parts if isinstance(behaviour, Mixture) else ((behaviour, _SURE),)
 
 
 def statistic_of(pure: Pure) -> Statistic:
@@ -156,7 +168,7 @@ def lean(name: str, evidence: Evidence, clue: Clue, prior: Fraction) -> int:
 
 def chance_at_tie(vote: int, ties: str) -> Fraction:
     """P(action = 1) at a tie."""
-    return HALF * (1 + {"own": vote, "coin": 0, "neighbors": -vote, "zero": -1, "one": 1}[ties])
+    return _CHANCE_OF_ONE[{"own": vote, "coin": 0, "neighbors": -vote, "zero": -1, "one": 1}[ties]]
 
 
 def chance_of_one(behaviour: Behaviour, evidence: Evidence, clue: Clue, prior: Fraction, ties: str) -> Number:
@@ -167,10 +179,10 @@ def chance_of_one(behaviour: Behaviour, evidence: Evidence, clue: Clue, prior: F
         )
     if isinstance(behaviour, Logit):
         zero, one = _believed(evidence, clue, prior)
-        drive = behaviour.precision * float((one - zero) / (one + zero))
+        drive = behaviour.precision * ((one - zero) / (one + zero))
         return math.exp(min(drive, 0)) / (1 + math.exp(-abs(drive)))
     side = lean(behaviour, evidence, clue, prior)
-    return HALF * (1 + side) if side else chance_at_tie(clue.vote, ties)
+    return _CHANCE_OF_ONE[side] if side else chance_at_tie(clue.vote, ties)
 
 
 def halves_for_one(lean: int, signal: int, ties: str) -> int:

@@ -162,6 +162,15 @@ class Kind:
         cases = naive_levels * (self.shape[0] > 1) * self.shape[1] + margin_levels
         return np.asarray(cases * self.shape[2] + levels * (self.shape[2] > 1), np.int64)
 
+    def case(self, evidence: Evidence) -> int:
+        """The case of one observation."""
+        import numpy as np
+
+        level = self.level(evidence.likelihoods)
+        if evidence.rounded:
+            level = int(self.rounded_levels(np.array(log_ratio(evidence.likelihoods))))
+        return int(self.cases(level, evidence.margin, self.level(evidence.naive_likelihoods)))
+
     @cached_property
     def _examples(self) -> list[Evidence]:
         """An observation of each case."""

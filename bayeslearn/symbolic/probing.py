@@ -8,7 +8,7 @@ from flint import fmpq_poly, fmpz_poly
 
 from ..errors import TooLargeError
 from ..exact.polynomial import solve_polynomial
-from ..model import halves_for_one
+from ..model import Setting, halves_for_one
 from ..network import Network
 from ..reporting.frozen import FrozenDict
 from ..solution.decision import ACTIONS, Action
@@ -49,7 +49,12 @@ class Probed:
             return probe.sign(coefficients(comparison))
 
         self._problem, self._point = problem, probe.point
-        self._solution = solve_polynomial(problem.network, problem.model, problem.ties, sign, problem.memory)
+        self._solution = solve_polynomial(
+            problem.network,
+            Setting.parse(problem.network.labels, "3/4", model=problem.model, ties=problem.ties),
+            sign,
+            problem.memory,
+        )
 
     def qualities(self) -> tuple[Form, ...]:
         """Each agent's quality."""

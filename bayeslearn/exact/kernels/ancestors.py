@@ -2,11 +2,12 @@
 
 from ...compiled import inner
 from ...words import Words, offset
+from .factors import affords
 from .layout import (
     DONE,
     LEAVES,
     LIMBS,
-    MARGINAL_SIZE,
+    MARGINAL_DISTANCE,
     NODE_HEADER,
     OUTPUTS,
     OVER_WORK,
@@ -15,7 +16,6 @@ from .layout import (
     WIDTH,
     Records,
 )
-from .tables import affords
 
 _VISIT_WORK, _LEAF_WORK = 2, 15
 _SHARED, _SEALED, _DROPPED = range(3)
@@ -56,13 +56,42 @@ def _visit(pool: Words, variables: Records, steps: Records, wanted: Words, count
 
 
 @inner
+def marginal_of(node: Words) -> Words:
+    """The factor that a node without entries stands for."""
+    return offset(node, node[MARGINAL_DISTANCE])
+
+
+@inner
+def _has_marginal(pool: Words, variable: Records, exact: bool) -> bool:
+    if not variable.marginal:
+        return False
+    return not exact or marginal_of(offset(pool, variable.marginal))[LIMBS] > 0
+
+
+@inner
+def gather_marginals(
+    pool: Words, variables: Records, steps: Records, wanted: Words, count: int, exact: bool, control: Words
+) -> bool:
+    """Make a leaf of each of some independent actions without a look at their ancestors, if all have one."""
+    steps[0].node, control[LEAVES] = UNIT_NODE, max(count, 1)
+    for leaf in range(count):
+        variable = variables[wanted[leaf]]
+        variable.kept, steps[leaf].node = 1, variable.owner
+        if _has_marginal(pool, variable, exact):
+            steps[leaf].node = variable.marginal
+        elif pool[variable.owner + WIDTH] > 1:
+            return False
+    return True
+
+
+@inner
 def gather(
     pool: Words, variables: Records, steps: Records, wanted: Words, count: int, exact: bool, control: Words
 ) -> int:
     """Make a leaf of each ancestor of the wanted variables, since nothing else affects their law.
 
     An agent is sealed if its ancestors form a tree that reaches the query only through it. Its marginal
-    then stands for them all, provided that it is in the query's arithmetic.
+    then stands for them all, unless it is in floats and the query in integers.
     """
     if _visit(pool, variables, steps, wanted, count, control) != DONE:
         return OVER_WORK
@@ -77,8 +106,9 @@ def gather(
     for leaf in range(control[LEAVES]):
         at = steps[leaf].node
         variable = variables[pool[at + NODE_HEADER]]
-        usable = variable.marginal != 0 and (pool[variable.marginal + MARGINAL_SIZE + LIMBS] > 0) == exact
-        replaced = variable.score == _DROPPED or (variable.score == _SEALED and usable)
+        replaced = variable.score == _DROPPED or (
+            variable.score == _SEALED and _has_marginal(pool, variable, exact)
+        )
         if replaced:
             for i in range(1, pool[at + WIDTH]):
                 variables[pool[at + NODE_HEADER + i]].score = _DROPPED

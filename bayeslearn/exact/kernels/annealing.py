@@ -2,8 +2,8 @@
 
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, count_ones, offset, shift_down, wrapping_product
+from .factors import affords, lacks
 from .layout import DONE, NO_ROOM, NODE_HEADER, NONE, OUTPUTS, OVER_WORK, STOP, WIDTH, Records
-from .tables import affords, lacks
 from .weights import clear
 
 _COLDEST, _HOTTEST = 14.0, 2.0  # inverse temperatures, for costs in bits

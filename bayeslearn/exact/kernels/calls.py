@@ -7,13 +7,11 @@ from ...compiled import Ints, lean_kernel
 from ...words import address, offset
 from .ancestors import gather
 from .contraction import contract
-from .deciding import find_leans, own_evidence
-from .joining import join
-from .layout import DONE, LEAVES, NONE, Records
-from .loading import load, move
+from .factors import copy_as_floats, lacks
+from .layout import DONE, LEAVES, NO_ROOM, NONE, Records
+from .loading import join_loaded, load, move
 from .planning import assign_positions, plan_greedily
-from .settling import settle
-from .tables import table_size
+from .settling import decide, settle
 
 
 @lean_kernel
@@ -41,7 +39,7 @@ def plan(pool: Ints, variables: Records, steps: Records, space: Ints, control: I
 
 @lean_kernel
 def run_plan(
-    pool: Ints, variables: Records, steps: Records, palettes: Ints, space: Ints, control: Ints
+    pool: Ints, variables: Records, steps: Records, arithmetic: Ints, space: Ints, control: Ints
 ) -> int:
     control[LEAVES] = (len(steps) + 1) // 2
     nodes, words, flags = address(pool), address(space), address(control)
@@ -49,25 +47,25 @@ def run_plan(
     status = assign_positions(nodes, scratch, tree, words, len(space), flags)
     if status != DONE:
         return status
-    return contract(nodes, scratch, tree, address(palettes), words, len(space), flags)
+    return contract(nodes, scratch, tree, address(arithmetic), words, len(space), flags)
 
 
 @lean_kernel
 def join_with(
-    table: Ints,
+    factor: Ints,
     source: Ints,
     node: int,
     moves: Ints,
     variables: Records,
-    palettes: Ints,
+    arithmetic: Ints,
     keep: int,
     in_full: bool,
     space: Ints,
     control: Ints,
 ) -> int:
-    """Join a table with a node of the pool ``source``, or with the table ``source`` if the node is NONE.
+    """Join a factor with a node of the pool ``source``, or with the factor ``source`` if the node is NONE.
 
-    ``moves`` pairs each of the node's variables, or each of that table's positions, with its new position.
+    ``moves`` pairs each of the node's variables, or each of that factor's positions, with its new position.
     """
     words, flags, room = address(space), address(control), len(space)
     if node == NONE:
@@ -76,49 +74,42 @@ def join_with(
         scratch = address(variables)
         for i in range(0, len(moves), 2):
             scratch[moves[i]].position = moves[i + 1]
-        status = load(offset(address(source), node), scratch, address(palettes), words, room, flags)
+        status = load(offset(address(source), node), scratch, address(arithmetic), words, room, flags)
     if status != DONE:
         return status
-    size = table_size(words)
-    other = offset(words, room - size)  # out of the result's way
-    for i in range(size - 1, -1, -1):
-        other[i] = words[i]
-    return join(address(table), other, keep, in_full, words, room - size, flags)
+    return join_loaded(address(factor), keep, in_full, words, room, flags)
 
 
 @lean_kernel
-def lean_rows(
-    table: Ints,
-    palettes: Ints,
-    kind: int,
-    voters: int,
-    variables: Records,
-    observed: Ints,
-    space: Ints,
-    control: Ints,
-) -> int:
-    own, seen = own_evidence(address(palettes), kind), address(observed)
-    return find_leans(
-        address(table), own, voters, address(variables), seen, address(space), len(space), address(control)
-    )
-
-
-@lean_kernel
-def settle_agent(
+def decide_agent(
     number: int,
+    degree: int,
     agents: Records,
     variables: Records,
     observed: Ints,
-    table: Ints,
-    leans: Ints,
-    palettes: Ints,
-    codes: Ints,
+    factor: Ints,
+    cases: Ints,
+    arithmetic: Ints,
     pool: Ints,
     space: Ints,
     control: Ints,
 ) -> int:
-    own = own_evidence(address(palettes), agents[number].kind)
-    return settle(
-        number, address(agents), address(variables), address(observed), address(table), address(leans), own,
-        address(codes), address(pool), len(pool), address(space), len(space), address(control),
+    """Record an agent from the law of what it sees, and from each row's case if those are known."""
+    if len(cases):
+        kind = offset(address(arithmetic), arithmetic[agents[number].kind])
+        return settle(
+            number, address(agents), address(variables), address(observed), address(factor), address(cases),
+            kind, address(pool), len(pool), address(space), len(space), address(control),
+        )  # fmt: skip
+    return decide(
+        number, degree, address(agents), address(variables), address(observed), address(factor),
+        address(arithmetic), address(pool), len(pool), address(space), 0, len(space), address(control),
     )  # fmt: skip
+
+
+@lean_kernel
+def to_floats(law: Ints, space: Ints, control: Ints) -> int:
+    if lacks(len(space), len(law), address(control)):
+        return NO_ROOM
+    copy_as_floats(address(law), address(space))
+    return DONE

@@ -2,8 +2,8 @@
 
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, offset, shift_down
-from .layout import DONE, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP, TABLE_HEADER
-from .tables import affords, find_slot, first_slot, index_shape, lacks, stride
+from .factors import affords, find_slot, first_slot, index_shape, lacks, stride
+from .layout import DONE, FACTOR_HEADER, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP
 from .weights import add_product, clear, compare, is_zero, share
 
 _SMALL = 2**22
@@ -73,17 +73,17 @@ def _in_ratio(
 
 @inner
 def _proportional(
-    table: Words, group: int, rest: int, a: Words, b: Words, links: Words, scratch: Words
+    factor: Words, group: int, rest: int, a: Words, b: Words, links: Words, scratch: Words
 ) -> bool:
     """Whether slice a's weights are an exact multiple of slice b's."""
     if a[_SIZE] != b[_SIZE] or (a[_PATTERN] ^ b[_PATTERN]) & rest:
         return False
-    rows, step, limbs = offset(table, TABLE_HEADER), stride(table), table[LIMBS]
-    index, shift = offset(links, table[ROWS]), index_shape(table[MASK], table[ROWS])[1]
+    rows, step, limbs = offset(factor, FACTOR_HEADER), stride(factor), factor[LIMBS]
+    index, shift = offset(links, factor[ROWS]), index_shape(factor[MASK], factor[ROWS])[1]
     pairs, count, row = offset(scratch, 2), 0, a[_LAST_ROW]
     while row:
         key = rows[(row - 1) * step] & ~group | b[_PATTERN]
-        twin = index[find_slot(index, shift, rows, step, table[MASK], key)]
+        twin = index[find_slot(index, shift, rows, step, factor[MASK], key)]
         if not twin:
             return False
         for at in range(1, step, limbs):
@@ -104,16 +104,16 @@ def _proportional(
 
 
 @lean_kernel
-def classify(table_array: Ints, group: int, rest: int, space_array: Ints, control_array: Ints) -> int:
+def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, control_array: Ints) -> int:
     """Number the classes of patterns whose weights, over both states and ``rest``, are proportional.
 
     Writes the count of patterns, then a record for each that starts with the pattern and its class.
     A fingerprint that ignores scale proposes each merge, and exact products confirm it.
     """
-    table, space, control = address(table_array), address(space_array), address(control_array)
-    count, rows, step, limbs = table[ROWS], offset(table, TABLE_HEADER), stride(table), table[LIMBS]
+    factor, space, control = address(factor_array), address(space_array), address(control_array)
+    count, rows, step, limbs = factor[ROWS], offset(factor, FACTOR_HEADER), stride(factor), factor[LIMBS]
     slots, shift = index_shape(group, count)
-    key_slots, key_shift = index_shape(table[MASK], count)
+    key_slots, key_shift = index_shape(factor[MASK], count)
     print_slots, print_shift = index_shape(_PRIME, count)
     index_size = max(slots, print_slots)
     if lacks(
@@ -134,7 +134,7 @@ def classify(table_array: Ints, group: int, rest: int, space_array: Ints, contro
         if control[STOP]:
             return OVER_WORK
         key = rows[i * step]
-        by_key[find_slot(by_key, key_shift, rows, step, table[MASK], key)] = i + 1
+        by_key[find_slot(by_key, key_shift, rows, step, factor[MASK], key)] = i + 1
         slot = find_slot(index, shift, slices, _SLICE, group, key & group)
         if not index[slot]:
             clear(offset(slices, _SLICE * patterns), _SLICE)
@@ -159,7 +159,9 @@ def classify(table_array: Ints, group: int, rest: int, space_array: Ints, contro
         record = offset(slices, _SLICE * i)
         slot = find_slot(index, print_shift, offset(slices, _FINGERPRINT), _SLICE, -1, record[_FINGERPRINT])
         first = offset(slices, _SLICE * (index[slot] - 1))
-        if index[slot] and _proportional(table, group, rest, record, first, links, offset(index, index_size)):
+        if index[slot] and _proportional(
+            factor, group, rest, record, first, links, offset(index, index_size)
+        ):
             record[_CLASS] = first[_CLASS]
         else:
             index[slot], record[_CLASS] = i + 1, classes

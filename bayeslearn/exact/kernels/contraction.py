@@ -2,17 +2,23 @@
 
 from ...compiled import inner
 from ...words import Words, offset
+from .factors import copy_factor, factor_size
 from .joining import join
 from .layout import DONE, LEAVES, Records
 from .loading import load
-from .tables import table_size
 
 
 @inner
 def contract(
-    pool: Words, variables: Records, steps: Records, palettes: Words, space: Words, room: int, control: Words
+    pool: Words,
+    variables: Records,
+    steps: Records,
+    arithmetic: Words,
+    space: Words,
+    room: int,
+    control: Words,
 ) -> int:
-    """Join a plan's tables depth first on a stack, and leave the result at the start of ``space``."""
+    """Join a plan's factors depth first on a stack, and leave the result at the start of ``space``."""
     leaves = control[LEAVES]
     step = root = 2 * leaves - 2
     top = 0
@@ -20,12 +26,12 @@ def contract(
         while step >= leaves:
             step = steps[step].left
         status = load(
-            offset(pool, steps[step].node), variables, palettes, offset(space, top), room - top, control
+            offset(pool, steps[step].node), variables, arithmetic, offset(space, top), room - top, control
         )
         if status != DONE:
             return status
         steps[step].at = top
-        top += table_size(offset(space, top))
+        top += factor_size(offset(space, top))
         while step != root and steps[steps[step].parent].right == step:
             right, step = offset(space, steps[step].at), steps[step].parent
             at = steps[step].at = steps[steps[step].left].at
@@ -33,9 +39,7 @@ def contract(
             status = join(left, right, steps[step].keep, step == root, result, room - top, control)
             if status != DONE:
                 return status
-            top = at + table_size(result)
-            for i in range(top - at):
-                left[i] = result[i]
+            top = at + copy_factor(result, left)
         if step == root:
             return DONE
         step = steps[steps[step].parent].right

@@ -1,12 +1,15 @@
-"""From the law of what an agent sees to its leans."""
+"""From the law of what an agent sees to the case of each observation. See ``model/kinds.py``."""
 
 from ...compiled import inner
 from ...words import Words, offset
+from .factors import factor_size, lacks, stride
 from .layout import (
     BOUND,
     DONE,
+    FACTOR_HEADER,
     IMPOSSIBLE,
     IN_DOUBT,
+    LEVELS_IN_PYTHON,
     LIMBS,
     NO_ROOM,
     OBSERVED,
@@ -14,13 +17,10 @@ from .layout import (
     ROWS,
     STAMP,
     STOP,
-    TABLE_HEADER,
+    WIDEST_MARGIN,
     Records,
 )
-from .tables import lacks, stride, table_size
 from .weights import UNSURE, add_product, clear, compare, is_faint, is_zero, limbs_for
-
-BAYESIAN = -1  # in place of a majority agent's number of neighbours
 
 
 @inner
@@ -38,57 +38,79 @@ def observe(
                 variable.mark, variable.votes = control[STAMP], 0
                 observed[distinct] = agent.shown + bit
                 distinct += 1
-            variable.votes += 1 << bit
+            variable.votes += (bit < agent.counted) << bit
     control[OBSERVED] = distinct
 
 
 @inner
-def own_evidence(palettes: Words, kind: int) -> Words:
-    """The table of P(signal, state), one row a signal, which follows the kind's palette."""
-    palette = offset(palettes, palettes[kind])
-    return offset(palette, table_size(palette))
+def thresholds_of(kind: Words) -> Words:
+    return offset(kind, factor_size(kind))
 
 
 @inner
-def find_leans(
-    table: Words,
-    own: Words,
-    voters: int,
+def cases_of(kind: Words) -> Words:
+    return offset(thresholds_of(kind), factor_size(thresholds_of(kind)))
+
+
+@inner
+def _level(factor: Words, row: Words, thresholds: Words, products: Words) -> int:
+    """Where a row's likelihood ratio lies among the thresholds, or -1 if floats cannot tell."""
+    bound, length, threshold_length = (
+        factor[BOUND] + thresholds[BOUND],
+        stride(factor) >> 1,
+        stride(thresholds) >> 1,
+    )
+    limbs = limbs_for(bound) if factor[LIMBS] else 0
+    zero, one = products, offset(products, max(limbs, 1))
+    low, high = 0, thresholds[ROWS]
+    while low < high:
+        middle = (low + high) >> 1
+        threshold = offset(thresholds, FACTOR_HEADER + middle * stride(thresholds) + 1)
+        clear(products, 2 * max(limbs, 1))
+        add_product(
+            zero, limbs, offset(row, 1), factor[LIMBS], offset(threshold, threshold_length), thresholds[LIMBS]
+        )
+        add_product(one, limbs, offset(row, 1 + length), factor[LIMBS], threshold, thresholds[LIMBS])
+        side = compare(one, zero, limbs, bound + 4)
+        if side == UNSURE:
+            return -1
+        if not side:
+            return int(2 * middle + 1)
+        low, high = (middle + 1, high) if side > 0 else (low, middle)
+    return 2 * low
+
+
+@inner
+def find_cases(
+    agent: Records,
+    degree: int,
+    kind: Words,
+    factor: Words,
     variables: Records,
     observed: Words,
-    leans: Words,
+    cases: Words,
     room: int,
     control: Words,
 ) -> int:
-    """For each row, 3 * (1 + lean with signal 0) + (1 + lean with signal 1), or IMPOSSIBLE."""
-    limbs = limbs_for(table[BOUND] + own[BOUND]) if table[LIMBS] else 0
-    length, step, own_step = max(limbs, 1), stride(table), stride(own)
-    if lacks(room, table[ROWS] + 2 * length, control):
+    """Each row's case as far as its level and its margin decide that, or IMPOSSIBLE."""
+    thresholds, limbs, step = thresholds_of(kind), factor[LIMBS], stride(factor)
+    widest, levels = cases_of(kind)[WIDEST_MARGIN], 2 * thresholds[ROWS] + 1
+    if lacks(room, factor[ROWS] + step + stride(thresholds) + 2, control):
         return NO_ROOM
-    zero, one = offset(leans, table[ROWS]), offset(leans, table[ROWS] + length)
-    for i in range(table[ROWS]):
+    for i in range(factor[ROWS]):
         if control[STOP]:
             return OVER_WORK
-        row, pair = offset(table, TABLE_HEADER + i * step), IMPOSSIBLE
-        if voters != BAYESIAN:
-            if is_faint(offset(row, 1), limbs) and is_faint(offset(row, 2), limbs):
+        row, level, margin = offset(factor, FACTOR_HEADER + i * step), 0, -degree
+        if is_zero(offset(row, 1), 2 * limbs):
+            cases[i] = IMPOSSIBLE
+            continue
+        if not agent.rounded and is_faint(offset(row, 1), limbs) and is_faint(offset(row, 2), limbs):
+            return IN_DOUBT
+        if agent.decided != LEVELS_IN_PYTHON:
+            level = _level(factor, row, thresholds, offset(cases, factor[ROWS]))
+            if level < 0:
                 return IN_DOUBT
-            votes = 0
-            for j in range(control[OBSERVED]):
-                votes += variables[observed[j]].votes * (row[0] >> variables[observed[j]].position & 1)
-            if not is_zero(offset(row, 1), 2 * table[LIMBS]):
-                pair = 3 * min(max(2 * votes - voters, 0), 2) + min(max(2 * votes + 2 - voters, 0), 2)
-        else:
-            for signal in range(2):
-                clear(zero, 2 * length)
-                for theta in range(2):
-                    chance = offset(own, TABLE_HEADER + signal * own_step + 1 + theta * (own_step >> 1))
-                    weight = offset(row, 1 + theta * (step >> 1))
-                    add_product(offset(zero, theta * length), limbs, weight, table[LIMBS], chance, own[LIMBS])
-                if not is_zero(zero, 2 * limbs):
-                    lean = compare(one, zero, limbs, table[BOUND] + own[BOUND] + 4)
-                    if lean == UNSURE:
-                        return IN_DOUBT
-                    pair = 4 * (lean + 1) if pair == IMPOSSIBLE else pair // 3 * 3 + lean + 1
-        leans[i] = pair
+        for j in range(control[OBSERVED] if widest else 0):
+            margin += 2 * variables[observed[j]].votes * (row[0] >> variables[observed[j]].position & 1)
+        cases[i] = (min(max(margin, -widest), widest) + widest) * levels + level
     return DONE

@@ -1,12 +1,15 @@
-"""The one operation on tables: multiply two, and sum variables out."""
+"""The one operation on factors: multiply two, and sum variables out."""
 
 from ...compiled import inner
 from ...words import Words, count_ones, highest_bit, offset, prefetch
+from .factors import CALL_WORK, affords, factor_size, find_slot, first_slot, index_shape, lacks, stride
 from .layout import (
     BOUND,
+    COUNTER,
     DONE,
+    FACTOR_HEADER,
     FORM,
-    HALF,
+    HALVED,
     LIMBS,
     MASK,
     NEEDED,
@@ -16,9 +19,7 @@ from .layout import (
     ROWS,
     STOP,
     SYMMETRIC,
-    TABLE_HEADER,
 )
-from .tables import CALL_WORK, affords, find_slot, first_slot, index_shape, lacks, stride, table_size
 from .weights import add_row_products, clear, limbs_for
 
 _ROW_BITS = 0xFFFFFFFF
@@ -30,12 +31,12 @@ _HALVE_FROM_ROWS = 12
 
 @inner
 def _unhalve(half: Words, out: Words) -> None:
-    """Write out a half table in full. The two may be the same."""
-    rows, step, size = half[ROWS], stride(half), table_size(half)
+    """Write out a halved factor in full. The two may be the same."""
+    rows, step, size = half[ROWS], stride(half), factor_size(half)
     for i in range(size):
         out[i] = half[i]
     for i in range(rows):
-        row, mirror = offset(out, TABLE_HEADER + i * step), offset(out, size + i * step)
+        row, mirror = offset(out, FACTOR_HEADER + i * step), offset(out, size + i * step)
         mirror[0] = row[0] ^ out[MASK]
         for j in range(1, 1 + (step >> 1)):
             mirror[j], mirror[j + (step >> 1)] = row[j + (step >> 1)], row[j]
@@ -44,18 +45,30 @@ def _unhalve(half: Words, out: Words) -> None:
 
 @inner
 def _match(
-    a: Words, b: Words, skip: int, heads: Words, shift: int, chain: Words, place: Words, triples: Words
+    a: Words,
+    b: Words,
+    shared: int,
+    skip: int,
+    heads: Words,
+    shift: int,
+    chain: Words,
+    place: Words,
+    triples: Words,
 ) -> int:
-    """List the next pairs of rows that agree where the tables overlap, each with its joined key."""
-    a_rows, a_step, b_rows, b_step = offset(a, TABLE_HEADER), stride(a), offset(b, TABLE_HEADER), stride(b)
-    shared, end, at, j, count = a[MASK] & b[MASK], a[ROWS] * a_step, place[0], place[1], 0
+    """List the next pairs of rows that agree where the factors overlap, each with its joined key."""
+    a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
+    end, at, j, count = a[ROWS] * a_step, place[0], place[1], 0
     while at < end:
         key = a_rows[at]
         if not j and not key & skip:
             j = heads[first_slot(key & shared, shift)] & _ROW_BITS
         while j and count < 3 * _BATCH:
             other = b_rows[(j - 1) * b_step]
-            triples[count], triples[count + 1], triples[count + 2] = at, (j - 1) * b_step, key | other
+            triples[count], triples[count + 1], triples[count + 2] = (
+                at,
+                (j - 1) * b_step,
+                key + (other & ~shared),
+            )
             count += 0 if (key ^ other) & shared else 3
             j = chain[j - 1]
         if j:
@@ -70,7 +83,7 @@ def _place(
     triples: Words, count: int, out: Words, pivot: int, index: Words, shift: int, summing: bool
 ) -> None:
     """Turn each triple's key into twice the offset of its row in ``out``, plus 1 if the row mirrors it."""
-    out_rows, step, mask, rows = offset(out, TABLE_HEADER), stride(out), out[MASK], out[ROWS]
+    out_rows, step, mask, rows = offset(out, FACTOR_HEADER), stride(out), out[MASK], out[ROWS]
     if summing and rows > _CACHED_ROWS:  # the cache misses of a whole batch then overlap
         for ahead in range(2):
             for i in range(count):
@@ -91,15 +104,15 @@ def _place(
 
 @inner
 def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: int, control: Words) -> int:
-    """With ``halving``, half of a's rows stand for all, and the result is a half table."""
-    a_rows, a_step, b_rows, b_step = offset(a, TABLE_HEADER), stride(a), offset(b, TABLE_HEADER), stride(b)
-    shared, summed = a[MASK] & b[MASK], (a[MASK] | b[MASK]) ^ mask
+    """With ``halving``, half of a's rows stand for all, and the result is a halved factor."""
+    a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
+    shared, summed = a[MASK] & b[MASK] & ~control[COUNTER], (a[MASK] | b[MASK]) ^ mask | control[COUNTER]
     skip, pivot = (highest_bit(a[MASK]), highest_bit(mask)) if halving else (0, 0)
 
     # Chain b's rows by slot. A head also counts its chain, which bounds the result.
     head_slots, head_shift = index_shape(shared, 2 * b[ROWS])
     scratch = head_slots + b[ROWS] + 3 * _BATCH + 2
-    if lacks(room, TABLE_HEADER + scratch, control):
+    if lacks(room, FACTOR_HEADER + scratch, control):
         return NO_ROOM
     room -= scratch
     place = offset(out, room)
@@ -125,15 +138,15 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
     if not limbs:
         bound += 1 + min(pairs, 1 << min(count_ones(summed), 40))
     out[ROWS], out[LIMBS], out[MASK], out[BOUND] = 0, limbs, mask, bound
-    out[FORM] = HALF if halving else min(a[FORM], b[FORM])
-    out_rows, step = offset(out, TABLE_HEADER), stride(out)
-    if lacks(room, TABLE_HEADER + slots + 1, control):
+    out[FORM] = HALVED if halving else min(a[FORM], b[FORM])
+    out_rows, step = offset(out, FACTOR_HEADER), stride(out)
+    if lacks(room, FACTOR_HEADER + slots + 1, control):
         return NO_ROOM
-    room -= TABLE_HEADER + slots + 1
+    room -= FACTOR_HEADER + slots + 1
     index, cleared = offset(out_rows, room + 1), 0
     clear(index, slots)
     while place[0] < a[ROWS] * a_step:
-        count = _match(a, b, skip, heads, head_shift, chain, place, triples)
+        count = _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
         reach = min(out[ROWS] + count, most_rows) * step
         if reach > room:
             control[NEEDED] = max(int(reach * (a[ROWS] * a_step / max(place[0], a_step))) - room, 1)
@@ -151,25 +164,25 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
 def join(a: Words, b: Words, keep: int, in_full: bool, out: Words, room: int, control: Words) -> int:
     """Multiply the rows that agree on the shared positions, and add up those that agree on ``keep``.
 
-    The result may be a half table, unless it is wanted ``in_full``.
+    The result may be a halved factor, unless it is wanted ``in_full``.
     """
-    if a[ROWS] << (a[FORM] == HALF) < b[ROWS] << (b[FORM] == HALF):
+    if a[ROWS] << (a[FORM] == HALVED) < b[ROWS] << (b[FORM] == HALVED):
         a, b = b, a
-    mask = (a[MASK] | b[MASK]) & keep
+    mask = (a[MASK] | b[MASK]) & (keep | control[COUNTER])
     halving = (
-        mask != 0 and min(a[FORM], b[FORM]) != PLAIN and (a[FORM] == HALF or a[ROWS] >= _HALVE_FROM_ROWS)
+        mask != 0 and min(a[FORM], b[FORM]) != PLAIN and (a[FORM] == HALVED or a[ROWS] >= _HALVE_FROM_ROWS)
     )
     for needed_in_full in (True, not halving):  # b, then a
-        if needed_in_full and b[FORM] == HALF:
-            if lacks(room, 2 * table_size(b), control):
+        if needed_in_full and b[FORM] == HALVED:
+            if lacks(room, 2 * factor_size(b), control):
                 return NO_ROOM
-            room -= 2 * table_size(b)
+            room -= 2 * factor_size(b)
             _unhalve(b, offset(out, room))
             b = offset(out, room)
         a, b = b, a
     status = _multiply(a, b, mask, halving, out, room, control)
     if status == DONE and halving and in_full:
-        if lacks(room, 2 * table_size(out), control):
+        if lacks(room, 2 * factor_size(out), control):
             return NO_ROOM
         _unhalve(out, out)
     return status

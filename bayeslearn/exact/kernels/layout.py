@@ -1,4 +1,4 @@
-"""How the engine's data lies in arrays of 64-bit words.
+"""How the engine's data lies in arrays of 64-bit words. docs/engine.md defines the terms.
 
 A *variable* is one bit: an agent's action, or a bit of a summary of other variables. A *key* holds
 the values of several variables, each at its own *position*.
@@ -10,62 +10,97 @@ import numpy as np
 
 Records = Any
 
-# A table: this header, then rows of (key, weight under state 0, weight under state 1).
+# A factor: this header, then rows of (key, weight under state 0, weight under state 1).
 # A weight is an unsigned integer of LIMBS words, or one float if LIMBS is 0.
-# BOUND adds up when tables are multiplied. For floats it counts the roundings behind any weight;
+# BOUND adds up when factors are multiplied. For floats it counts the roundings behind any weight;
 # for integers it is at least log2 of any weight, in units of 1 / BOUND_PER_BIT.
-ROWS, LIMBS, MASK, BOUND, FORM, TABLE_HEADER = range(6)
-# In a SYMMETRIC table, flipping a whole key swaps its two weights: the complement lemma.
-# A HALF table is a symmetric one that lists only the keys whose highest position holds 0.
-PLAIN, SYMMETRIC, HALF = range(3)
+ROWS, LIMBS, MASK, BOUND, FORM, FACTOR_HEADER = range(6)
+# In a SYMMETRIC factor, flipping a whole key swaps its two weights: the complement lemma.
+# A HALVED factor is a symmetric one that lists only the keys whose highest position holds 0.
+PLAIN, SYMMETRIC, HALVED = range(3)
 BOUND_PER_BIT = 256
 POSITIONS = 63
 
-# A node gives the law of its OUTPUTS variables given its parents: this header, its WIDTH variables
-# (outputs first), their positions, then ENTRIES pairs of (key, code), one for each possible key.
-# The code is 3 * h0 + h1, where hs is the chance of the outputs under signal s, in halves.
-WIDTH, OUTPUTS, ENTRIES, KIND, NODE_FORM, NODE_HEADER = range(6)
-CODES = 9
-CERTAIN = CODES - 1
-ACTION_POSITION = POSITIONS
-NO_SIGNAL = 0  # the kind of a node that is a function of its parents
+# An arithmetic begins with the offset of each kind of node. A kind begins with its responses: a factor
+# without keys, in which row 2 r + a is P(action = a | state) under response r. An agent's kind goes on with
+# a factor of its thresholds, this header, and the response of each case.
+WIDEST_MARGIN, CASES, CASES_HEADER = range(3)
+CERTAIN = 0  # the kind, and the one row of its responses, of a node that is a function of its parents
+IMPOSSIBLE = -1  # the case of an observation that cannot occur
 
-# The pool holds nodes and tallies in the order they were found. Its first word counts the words in use.
+# A node gives the law of its OUTPUTS variables given its parents: this header, its WIDTH variables (outputs
+# first), their positions, then ENTRIES pairs of a possible key and its row in the kind's responses.
+WIDTH, OUTPUTS, ENTRIES, KIND, NODE_FORM, NODE_HEADER = range(6)
+ACTION_POSITION = POSITIONS
+# A node without entries stands for a marginal. In place of a position it has the distance to that factor.
+MARGINAL_DISTANCE, MARGINAL_NODE_SIZE = NODE_HEADER + 1, NODE_HEADER + 2
+
+# The pool holds nodes, marginals and laws of cases in the order they were found. Its first word counts the
+# words in use.
 USED = 0
 UNIT_NODE = 1  # no variables and one entry
 
-# A tally sums an agent's observations by its pair of leans: a table whose key is pair + CODES * code,
-# then its outcome: a length, and two weights of that length, of being wrong and right.
-# Before the tally lies the agent's marginal: a node without parents or entries that is read from it.
-MARGINAL_SIZE = NODE_HEADER + 2
-IMPOSSIBLE = -1
-
 # Kernels share a small control array.
-WORK_LEFT, WORK_DONE, STOP, STAMP, NEEDED, OBSERVED, LEAVES, TURN, CONTROL_SIZE = range(9)
-DONE, OVER_WORK, NO_ROOM, TOO_WIDE, POOL_FULL, IN_DOUBT = range(6)
+(
+    WORK_DONE,  # in products of two rows of floats
+    WORK_LIMIT,  # no kernel takes WORK_DONE past this
+    ALLOWANCE,  # a run of agents moves the limit on by this much for each
+    PAUSE_AT,  # a run of agents returns once this much work is done
+    STOP,  # set from another thread on Ctrl-C
+    TURN,  # the agents before this one in the agenda are solved or abandoned
+    FOLDS,  # how often the frontier has changed what agents show
+    KEEP_FLOATS,  # whether long results are stored as floats
+    COUNTER,  # the mask of the low positions in which keys add up the votes of their variables
+    STAMP,  # marks what a pass has visited
+    NEEDED,  # the words that were missing
+    OBSERVED,  # how many variables the current agent sees
+    LEAVES,  # of the current plan
+    FACTOR_AT,  # on TO_PYTHON, where in the space the law of the observation lies
+    CASES_AT,  # and where its cases lie
+    CONTROL_SIZE,
+) = range(16)
+DONE, OVER_WORK, NO_ROOM, TOO_WIDE, POOL_FULL, IN_DOUBT, TO_PYTHON, PAUSED = range(8)
 
 
 def _record(fields: str) -> np.dtype[np.void]:
     return np.dtype([(field, np.int64) for field in fields.split()])
 
 
+# Python completes the cases that kernels cannot. It adds what is naive or smooth, and may find the levels.
+IN_KERNEL, COMPLETED_IN_PYTHON, LEVELS_IN_PYTHON = range(3)
+UNSOLVED, ABANDONED = 0, -1
 AGENT = np.dtype(
     [
-        ("kind", np.int64),  # which palette gives its signal's weights
+        ("kind", np.int64),
+        ("decided", np.int64),  # IN_KERNEL, or what Python does
+        ("rounded", np.int64),  # whether what it sees rests on rounded responses
+        ("depth", np.int64),  # the length of the longest chain of observations that ends in it
+        ("independent", np.int64),  # whether those whom it sees are known to have no ancestor in common
+        ("folds", np.int64),  # control[FOLDS] when it was offered as a twin
         ("action", np.int64),  # the variable that equals its action: its own, or the one it copies
-        ("shown", np.int64),  # its unsolved observers see `span` variables from this one on
+        ("shown", np.int64),  # its unsolved observers see `span` variables from this one on,
         ("span", np.int64),
-        ("tally", np.int64),  # where its tally lies in the pool; 0 while it is unsolved
-        ("outcome", np.int64),  # where the tally's last row lies
-        ("quality", np.float64),
+        ("counted", np.int64),  # of which the first so many are the digits of a count of 1s
+        ("summaries", np.int64),  # where in the pool the summaries that its rule needs begin,
+        ("summaries_end", np.int64),
+        ("cases", np.int64),  # where the law of its cases lies in the pool, or UNSOLVED or ABANDONED
+        ("marginal", np.int64),  # where the law of its action lies
+        ("right_in_zero", np.float64),
+        ("right_in_one", np.float64),
     ]
 )
 
-# `owner` is the variable's node and `marginal` its marginal, if any; `fixed` is 1 + the value that
-# evidence gives it, or 0. The rest is a query's scratch.
-VARIABLE = _record("owner marginal fixed votes kept visit mark first_use uses score top next position")
+# `owner` is the variable's node, and `marginal` the node that may stand for it and its ancestors, if any.
+# Variables with the same `law` have the same marginal. `fixed` is 1 + the value that evidence gives it, or 0.
+# The rest is scratch.
+VARIABLE = _record("owner marginal law fixed votes kept visit mark first_use uses score top next position")
 
 # A plan is a binary tree of steps. The first steps are leaves, which load a node; each later step
 # joins two earlier ones and keeps the positions in `keep`.
 STEP = _record("node left right parent keep scope width at")
 NONE = -1
+
+# The frontier: this header, the variable at each position, and the last turn at which each is seen.
+REACHED, ADVANCED, MOST_ROWS, MOST_LIMBS, MOST_WIDTH, FRONTIER_VARIABLES = range(6)
+FRONTIER_UNTIL = FRONTIER_VARIABLES + POSITIONS
+FRONTIER_SIZE = FRONTIER_UNTIL + POSITIONS

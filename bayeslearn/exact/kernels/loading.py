@@ -1,30 +1,31 @@
-"""Turns a node into a table, and lays a table out anew."""
+"""Turns a node into a factor, and lays a factor out anew."""
 
 from ...compiled import inner
 from ...words import Words, offset
+from .factors import CALL_WORK, affords, copy_as_floats, copy_factor, factor_size, lacks, stride
+from .joining import join
 from .layout import (
     BOUND,
-    CERTAIN,
-    CODES,
+    COUNTER,
     DONE,
     ENTRIES,
+    FACTOR_HEADER,
     FORM,
     KIND,
     LIMBS,
-    MARGINAL_SIZE,
+    MARGINAL_DISTANCE,
     MASK,
     NO_ROOM,
     NODE_FORM,
     NODE_HEADER,
+    OUTPUTS,
     OVER_WORK,
     PLAIN,
     ROWS,
-    TABLE_HEADER,
     WIDTH,
     Records,
 )
-from .tables import CALL_WORK, affords, lacks, stride, table_size
-from .weights import add_product, clear, limbs_for
+from .weights import copy
 
 
 @inner
@@ -37,64 +38,46 @@ def _moved(key: int, moves: Words, count: int) -> int:
 
 
 @inner
-def move(table: Words, moves: Words, count: int, out: Words, room: int, control: Words) -> int:
-    """A copy of a table that is listed in full, with its variables at other positions."""
-    size = table_size(table)
+def move(factor: Words, moves: Words, count: int, out: Words, room: int, control: Words) -> int:
+    """A copy of a factor that is listed in full, with its variables at other positions."""
+    size = factor_size(factor)
     if lacks(room, size, control):
         return NO_ROOM
-    if not affords(table[ROWS] * (count + stride(table)) // 8, control):
+    if not affords(factor[ROWS] * (count + stride(factor)) // 8, control):
         return OVER_WORK
-    for i in range(size):
-        out[i] = table[i]
-    out[MASK] = _moved(table[MASK], moves, count)
-    for at in range(TABLE_HEADER, size, stride(table)):
-        out[at] = _moved(table[at], moves, count)
+    copy_factor(factor, out)
+    out[MASK] = _moved(factor[MASK], moves, count)
+    for at in range(FACTOR_HEADER, size, stride(factor)):
+        out[at] = _moved(factor[at], moves, count)
     return DONE
 
 
 @inner
-def _load_marginal(node: Words, position: int, palette: Words, out: Words, room: int, control: Words) -> int:
-    """An agent's own law, from its tally."""
-    tally = offset(node, MARGINAL_SIZE)
-    bound = tally[BOUND] + palette[BOUND] + (0 if tally[LIMBS] else CODES + 1)
-    out[ROWS], out[LIMBS], out[MASK], out[BOUND] = (
-        2,
-        limbs_for(bound) if tally[LIMBS] else 0,
-        1 << position,
-        bound,
-    )
-    out[FORM], step, tally_step, palette_step = node[NODE_FORM], stride(out), stride(tally), stride(palette)
-    if lacks(room, TABLE_HEADER + 2 * step, control):
+def _load_marginal(node: Words, variable: Records, exact: bool, out: Words, room: int, control: Words) -> int:
+    marginal = offset(node, node[MARGINAL_DISTANCE])
+    if lacks(room, factor_size(marginal), control):
         return NO_ROOM
-    clear(offset(out, TABLE_HEADER), 2 * step)
-    out[TABLE_HEADER + step] = 1 << position
-    for case in range(4 * tally[ROWS]):
-        row, action, theta = offset(tally, TABLE_HEADER + (case >> 2) * tally_step), case & 1, case >> 1 & 1
-        code = row[0] // CODES if action else CERTAIN - row[0] // CODES
-        total = offset(out, TABLE_HEADER + action * step + 1 + theta * (step >> 1))
-        chance = offset(palette, TABLE_HEADER + code * palette_step + 1 + theta * (palette_step >> 1))
-        add_product(
-            total,
-            out[LIMBS],
-            offset(row, 1 + theta * (tally_step >> 1)),
-            tally[LIMBS],
-            chance,
-            palette[LIMBS],
-        )
+    if not affords(CALL_WORK + marginal[LIMBS] // 2, control):
+        return OVER_WORK
+    if marginal[LIMBS] and not exact:
+        copy_as_floats(marginal, out)
+    else:
+        copy_factor(marginal, out)
+    out[MASK] = out[FACTOR_HEADER + stride(out)] = 1 << variable.position
     return DONE
 
 
 @inner
-def load(node: Words, variables: Records, palettes: Words, out: Words, room: int, control: Words) -> int:
+def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: int, control: Words) -> int:
     """The node's entries that agree with the evidence, with each variable at its position in the query."""
-    width, palette = node[WIDTH], offset(palettes, palettes[node[KIND]])
-    entries, step = offset(node, NODE_HEADER + 2 * width), stride(palette)
-    if lacks(room, TABLE_HEADER + node[ENTRIES] * step + 2 * width, control):
+    width, responses = node[WIDTH], offset(arithmetic, arithmetic[node[KIND]])
+    if not node[ENTRIES]:
+        return _load_marginal(node, variables[node[NODE_HEADER]], responses[LIMBS] > 0, out, room, control)
+    entries, step = offset(node, NODE_HEADER + 2 * width), stride(responses)
+    if lacks(room, FACTOR_HEADER + node[ENTRIES] * step + 2 * width, control):
         return NO_ROOM
     if not affords(CALL_WORK + node[ENTRIES] * (width + step) // 8, control):
         return OVER_WORK
-    if not node[ENTRIES]:
-        return _load_marginal(node, variables[node[NODE_HEADER]].position, palette, out, room, control)
     moves = offset(out, room - 2 * width)
     free = mask = fixed = evidence = 0
     for i in range(width):
@@ -106,16 +89,28 @@ def load(node: Words, variables: Records, palettes: Words, out: Words, room: int
             moves[2 * free], moves[2 * free + 1] = stored_at, variable.position
             mask |= 1 << variable.position
             free += 1
-    rows = 0
+    rows, counted = 0, node[OUTPUTS] if control[COUNTER] else 0
     for entry in range(node[ENTRIES]):
         stored = entries[2 * entry]
         if stored & fixed == evidence:
-            row = offset(out, TABLE_HEADER + rows * step)
-            weights = offset(palette, TABLE_HEADER + entries[2 * entry + 1] * step)
+            row = offset(out, FACTOR_HEADER + rows * step)
+            copy(offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step), row, step)
             row[0] = _moved(stored, moves, free)
-            for i in range(1, step):
-                row[i] = weights[i]
+            for i in range(counted):
+                row[0] += variables[node[NODE_HEADER + i]].votes * (
+                    stored >> node[NODE_HEADER + width + i] & 1
+                )
             rows += 1
-    out[ROWS], out[LIMBS], out[MASK], out[BOUND] = rows, palette[LIMBS], mask, palette[BOUND]
-    out[FORM] = PLAIN if fixed else node[NODE_FORM]
+    out[ROWS], out[LIMBS], out[BOUND] = rows, responses[LIMBS], responses[BOUND]
+    out[MASK], out[FORM] = mask | control[COUNTER], PLAIN if fixed or counted else node[NODE_FORM]
     return DONE
+
+
+@inner
+def join_loaded(factor: Words, keep: int, in_full: bool, space: Words, room: int, control: Words) -> int:
+    """Join a factor with the one at the start of ``space``, and leave the result there."""
+    size = factor_size(space)
+    other = offset(space, room - size)
+    for i in range(size - 1, -1, -1):
+        other[i] = space[i]
+    return join(factor, other, keep, in_full, space, room - size, control)

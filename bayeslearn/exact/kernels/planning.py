@@ -2,7 +2,9 @@
 
 from ...compiled import inner
 from ...words import Words, count_ones, offset
+from .factors import lacks
 from .layout import (
+    COUNTER,
     DONE,
     LEAVES,
     NO_ROOM,
@@ -15,7 +17,6 @@ from .layout import (
     WIDTH,
     Records,
 )
-from .tables import lacks
 from .weights import clear
 
 # A step's scope is a run of uses. A use names a variable and the step, and links to the variable's next use.
@@ -57,7 +58,7 @@ def _list_uses(
 
 @inner
 def _enqueue(variables: Records, steps: Records, x: int, space: Words, at: int, control: Words) -> int:
-    """Queue a variable by the width of the table that eliminating it needs. Returns the words in use."""
+    """Queue a variable by the width of the factor that eliminating it needs. Returns the words in use."""
     if variables[x].kept or variables[x].fixed:
         return at
     control[STAMP] += 1
@@ -117,7 +118,7 @@ def _chain(
 def plan_greedily(
     pool: Words, variables: Records, steps: Records, space: Words, room: int, control: Words
 ) -> int:
-    """Eliminate next the variable that needs the narrowest table. The time is near linear."""
+    """Eliminate next the variable that needs the narrowest factor. The time is near linear."""
     made = leaves = control[LEAVES]
     bucket = offset(space, POSITIONS)  # the words before it head one queue for each width
     at = _list_uses(pool, variables, steps, space, POSITIONS + leaves, room, control)
@@ -206,7 +207,7 @@ def assign_positions(
             variables[x].top, variables[x].next = top, steps[top].at
             steps[top].at = x
     for top in range(root, -1, -1):
-        taken = steps[top].keep
+        taken = steps[top].keep | control[COUNTER]
         for kept in range(1, -1, -1):  # the result takes the lowest positions
             x = steps[top].at
             while x != NONE:

@@ -1,19 +1,28 @@
-"""Records a solved agent: its tally, and the simplest form of its rule."""
+"""Records a solved agent: the law of its cases, its marginal, and the simplest form of its rule."""
 
 from ...compiled import inner
-from ...words import Words, as_word, offset
+from ...model.kinds import ALWAYS, NEVER
+from ...words import Words, offset
+from .deciding import cases_of, find_cases
+from .factors import copy_as_floats, copy_factor, factor_size, find_slot, index_shape, lacks, stride
 from .layout import (
     ACTION_POSITION,
     BOUND,
-    CERTAIN,
-    CODES,
+    CASES,
+    CASES_AT,
+    CASES_HEADER,
     DONE,
     ENTRIES,
+    FACTOR_AT,
+    FACTOR_HEADER,
     FORM,
     IMPOSSIBLE,
+    IN_KERNEL,
+    KEEP_FLOATS,
     KIND,
     LIMBS,
-    MARGINAL_SIZE,
+    MARGINAL_DISTANCE,
+    MARGINAL_NODE_SIZE,
     MASK,
     NO_ROOM,
     NODE_FORM,
@@ -25,63 +34,73 @@ from .layout import (
     POOL_FULL,
     ROWS,
     STOP,
-    TABLE_HEADER,
+    TO_PYTHON,
     USED,
     WIDTH,
+    WORK_DONE,
     Records,
 )
-from .tables import find_slot, index_shape, lacks, stride, table_size
-from .weights import add_product, clear, limbs_for, share
+from .weights import add, add_product, clear, copy, limbs_for, share
+
+_AGENT_WORK = 50
+_LONGEST_KEPT = 16  # where floats are asked for, integers of more words would outgrow the rules
+_CHOSEN = 1 << 62
 
 
 @inner
-def _tally(table: Words, leans: Words, codes: Words, tally: Words) -> None:
-    """Sum the rows by their leans."""
-    step, limbs = stride(table), table[LIMBS]
-    unit, rows = offset(tally, TABLE_HEADER + CODES * step), 0
-    unit[0] = 1 if limbs else as_word(1.0)
-    row_of = offset(unit, 1)
-    clear(row_of, CODES)
-    for i in range(table[ROWS]):
-        if leans[i] != IMPOSSIBLE:
-            if not row_of[leans[i]]:
-                row_of[leans[i]] = TABLE_HEADER + rows * step
-                clear(offset(tally, TABLE_HEADER + rows * step), step)
-                tally[TABLE_HEADER + rows * step] = leans[i] + CODES * codes[leans[i]]
+def _sum_by_case(factor: Words, cases: Words, count: int, law: Words, row_of: Words) -> None:
+    """The law of the cases: a factor whose keys are the cases that occur."""
+    step, limbs, rows = stride(factor), factor[LIMBS], 0
+    clear(row_of, count)
+    for i in range(factor[ROWS]):
+        if cases[i] != IMPOSSIBLE:
+            row = offset(factor, FACTOR_HEADER + i * step)
+            if row_of[cases[i]]:
+                for at in range(1, step, step >> 1):
+                    add(offset(law, row_of[cases[i]] + at), offset(row, at), limbs)
+            else:
+                row_of[cases[i]] = FACTOR_HEADER + rows * step
+                copy(row, offset(law, FACTOR_HEADER + rows * step), step)
+                law[FACTOR_HEADER + rows * step] = cases[i]
                 rows += 1
-            for at in range(1, step, step >> 1):
-                weight = offset(table, TABLE_HEADER + i * step + at)
-                add_product(offset(tally, row_of[leans[i]] + at), limbs, weight, limbs, unit, 1)
-    tally[ROWS], tally[LIMBS], tally[MASK], tally[FORM] = rows, limbs, 0, PLAIN
-    tally[BOUND] = table[BOUND] + (0 if limbs else table[ROWS])
+    law[ROWS], law[LIMBS], law[MASK], law[FORM] = rows, limbs, 0, PLAIN
+    law[BOUND] = factor[BOUND] + (0 if limbs else factor[ROWS])
 
 
 @inner
-def _weigh_outcome(tally: Words, own: Words, outcome: Words) -> float:
-    """Weigh a tally by the chances of acting wrongly and rightly. Returns the quality."""
-    step, own_step = stride(tally), stride(own)
-    limbs = limbs_for(tally[BOUND] + own[BOUND]) if tally[LIMBS] else 0
-    length = outcome[0] = max(limbs, 1)
-    clear(offset(outcome, 1), 2 * length)
-    for case in range(8 * tally[ROWS]):
-        row = offset(tally, TABLE_HEADER + (case >> 3) * step)
-        signal, theta, half, code = case & 1, case >> 1 & 1, case >> 2 & 1, row[0] // CODES
-        action = int((code % 3 if signal else code // 3) > half)
-        total = offset(outcome, 1 + (action == theta) * length)
-        chance = offset(own, TABLE_HEADER + signal * own_step + 1 + theta * (own_step >> 1))
-        add_product(total, limbs, offset(row, 1 + theta * (step >> 1)), tally[LIMBS], chance, own[LIMBS])
-    return share(offset(outcome, 1 + length), offset(outcome, 1), limbs)
+def _respond(law: Words, responses: Words, response_of: Words, marginal: Words) -> None:
+    """The law of the action, from that of the cases."""
+    bound = law[BOUND] + responses[BOUND] + (0 if law[LIMBS] else law[ROWS] + 1)
+    marginal[ROWS], marginal[BOUND], marginal[LIMBS] = 2, bound, limbs_for(bound) if law[LIMBS] else 0
+    step, law_step, response_step = stride(marginal), stride(law), stride(responses)
+    clear(offset(marginal, FACTOR_HEADER), 2 * step)
+    for i in range(law[ROWS]):
+        row = offset(law, FACTOR_HEADER + i * law_step)
+        for outcome in range(4):
+            action, theta = outcome >> 1, outcome & 1
+            total = offset(marginal, FACTOR_HEADER + action * step + 1 + theta * (step >> 1))
+            response = offset(responses, FACTOR_HEADER + (2 * response_of[row[0]] + action) * response_step)
+            weight, chance = (
+                offset(row, 1 + theta * (law_step >> 1)),
+                offset(response, 1 + theta * (response_step >> 1)),
+            )
+            add_product(total, marginal[LIMBS], weight, law[LIMBS], chance, responses[LIMBS])
 
 
 @inner
-def _start_node(node: Words, number: int, kind: int, width: int, form: int) -> None:
-    node[WIDTH], node[OUTPUTS], node[ENTRIES], node[KIND], node[NODE_FORM] = width, 1, 0, kind, form
-    node[NODE_HEADER], node[NODE_HEADER + width] = number, ACTION_POSITION
+def _store(law: Words, pool: Words, control: Words) -> int:
+    """Add a law to the pool, and return where it lies."""
+    at = pool[USED]
+    if control[KEEP_FLOATS] and law[LIMBS] > _LONGEST_KEPT:
+        pool[USED] += copy_as_floats(law, offset(pool, at))
+    else:
+        pool[USED] += copy_factor(law, offset(pool, at))
+    return int(at)
 
 
 @inner
 def _project(entries: Words, count: int, mask: int, scratch: Words) -> int:
-    """Cut a rule's keys down to ``mask``, unless two that differ in action would meet. Returns the count."""
+    """Cut a rule's keys down to ``mask``, unless two with different responses meet. Returns the count."""
     slots, shift = index_shape(mask, count)
     clear(scratch, slots)
     for i in range(count):
@@ -93,15 +112,68 @@ def _project(entries: Words, count: int, mask: int, scratch: Words) -> int:
     distinct = 0
     for slot in range(slots):
         if scratch[slot]:
-            entries[2 * scratch[slot] - 1] += CODES
+            entries[2 * scratch[slot] - 1] |= _CHOSEN
     for i in range(count):
-        if entries[2 * i + 1] >= CODES:
+        if entries[2 * i + 1] & _CHOSEN:
             entries[2 * distinct], entries[2 * distinct + 1] = (
                 entries[2 * i] & mask,
-                entries[2 * i + 1] - CODES,
+                entries[2 * i + 1] ^ _CHOSEN,
             )
             distinct += 1
     return distinct
+
+
+@inner
+def start_node(node: Words, number: int, kind: int, width: int, form: int) -> None:
+    node[WIDTH], node[OUTPUTS], node[ENTRIES], node[KIND], node[NODE_FORM] = width, 1, 0, kind, form
+    node[NODE_HEADER], node[NODE_HEADER + width] = number, ACTION_POSITION
+
+
+@inner
+def node_size(node: Words) -> int:
+    return int(NODE_HEADER + 2 * node[WIDTH] + 2 * node[ENTRIES])
+
+
+@inner
+def publish(number: int, action: int, agents: Records, variables: Records, pool: Words) -> None:
+    """Show an agent's action to its observers. A rule of its own lies at the end of the pool."""
+    agent, node = agents[number], offset(pool, pool[USED])
+    agent.action, agent.shown, agent.span, agent.counted = action, action, 1, 1
+    marginal = offset(pool, agent.marginal)
+    length, zero = stride(marginal) >> 1, offset(marginal, FACTOR_HEADER + 1)
+    one = offset(zero, stride(marginal))
+    agent.right_in_zero = share(zero, one, marginal[LIMBS])
+    agent.right_in_one = share(offset(one, length), offset(zero, length), marginal[LIMBS])
+    if action != number:
+        return
+    variable = variables[number]
+    variable.owner = pool[USED]
+    pool[USED] += node_size(node)
+    if node[WIDTH] == 1:
+        variable.law = -(agent.kind << 32 | node[NODE_HEADER + 3])  # its kind and its response
+    else:
+        variable.law, variable.marginal = agent.marginal, pool[USED]
+        start_node(offset(pool, pool[USED]), number, agent.kind, 1, marginal[FORM])
+        pool[variable.marginal + MARGINAL_DISTANCE] = agent.marginal - variable.marginal
+        pool[USED] += MARGINAL_NODE_SIZE
+
+
+@inner
+def _write_rule(
+    node: Words, entries: Words, count: int, mask: int, variables: Records, observed: Words, control: Words
+) -> None:
+    width, at = node[WIDTH], NODE_HEADER + 1
+    for j in range(control[OBSERVED]):
+        position = variables[observed[j]].position
+        if mask >> position & 1:
+            node[at], node[at + width] = observed[j], position
+            at += 1
+    at = NODE_HEADER + 2 * width
+    for i in range(2 * count):
+        key, response, action = entries[i & ~1], entries[i | 1], i & 1
+        node[at], node[at + 1] = key | action << ACTION_POSITION, 2 * response + action
+        at += 2 * (response != (NEVER if action else ALWAYS))
+    node[ENTRIES] = (at - NODE_HEADER) // 2 - width
 
 
 @inner
@@ -110,27 +182,31 @@ def settle(
     agents: Records,
     variables: Records,
     observed: Words,
-    table: Words,
-    leans: Words,
-    own: Words,
-    codes: Words,
+    factor: Words,
+    cases: Words,
+    kind: Words,
     pool: Words,
     pool_size: int,
     entries: Words,
     room: int,
     control: Words,
 ) -> int:
-    """Record a solved agent. ``codes`` maps leans to the code of playing 1; ``entries`` is free space."""
-    agent, rows, step = agents[number], table[ROWS], stride(table)
-    if lacks(room, 2 * rows + 2 * index_shape(1 << 62, rows)[0], control):
+    """Record an agent, given the case of each row of what it sees. ``entries`` is free space."""
+    agent, rows, step = agents[number], factor[ROWS], stride(factor)
+    case_count, response_of = cases_of(kind)[CASES], offset(cases_of(kind), CASES_HEADER)
+    laws_size = 2 * FACTOR_HEADER + min(rows, case_count) * step + 2 * (step + stride(kind))
+    if lacks(room, 2 * rows + max(2 * index_shape(1 << 62, rows)[0], laws_size + case_count), control):
         return NO_ROOM
+    control[WORK_DONE] += _AGENT_WORK + rows * (
+        2 + step // 4
+    )  # never refused: it is less than the factor took
     scratch = offset(entries, 2 * rows)
-    count, copied, mask = 0, table[MASK], table[MASK]
+    count, copied, mask = 0, factor[MASK], factor[MASK]
     for i in range(rows):
-        if leans[i] != IMPOSSIBLE:
-            key, code = table[TABLE_HEADER + i * step], codes[leans[i]]
-            copied &= key if code == CERTAIN else ~key if code == 0 else 0
-            entries[2 * count], entries[2 * count + 1] = key, code
+        if cases[i] != IMPOSSIBLE:
+            key, response = factor[FACTOR_HEADER + i * step], response_of[cases[i]]
+            copied &= key if response == ALWAYS else ~key if response == NEVER else 0
+            entries[2 * count], entries[2 * count + 1] = key, response
             count += 1
 
     action, width = number, 1
@@ -147,37 +223,57 @@ def settle(
             else:
                 width += 1
 
-    node_size = 0 if copied else NODE_HEADER + 2 * width + 4 * count
-    tally_size = MARGINAL_SIZE + TABLE_HEADER + (CODES + 1) * step + stride(own) + CODES + 4
-    if lacks(pool_size, pool[USED] + node_size + tally_size, control):
+    rule_size = NODE_HEADER + 2 * width + 4 * count + MARGINAL_NODE_SIZE
+    if lacks(pool_size, pool[USED] + laws_size + rule_size, control):
         return POOL_FULL
-    form, marginal = min(table[FORM], own[FORM]), pool[USED]
-    _start_node(offset(pool, marginal), number, agent.kind, 1, form)
-    agent.tally = marginal + MARGINAL_SIZE
-    tally = offset(pool, agent.tally)
-    _tally(table, leans, codes, tally)
-    agent.outcome = agent.tally + table_size(tally)
-    agent.quality = _weigh_outcome(tally, own, offset(pool, agent.outcome))
-    agent.action, agent.shown, agent.span = action, action, 1
-    pool[USED] = agent.outcome + 1 + 2 * pool[agent.outcome]
-    if copied:
-        return DONE
-
-    node = offset(pool, pool[USED])
-    _start_node(node, number, agent.kind, width, form)
-    variables[number].marginal = marginal if width > 1 else 0
-    at = NODE_HEADER + 1
-    for j in range(control[OBSERVED]):
-        position = variables[observed[j]].position
-        if mask >> position & 1:
-            node[at], node[at + width] = observed[j], position
-            at += 1
-    at = NODE_HEADER + 2 * width
-    for i in range(2 * count):
-        key, code = entries[i & ~1], entries[i | 1]
-        node[at], node[at + 1] = key | (i & 1) << ACTION_POSITION, code if i & 1 else CERTAIN - code
-        at += 2 * (node[at + 1] != 0)
-    node[ENTRIES] = (at - NODE_HEADER) // 2 - width
-    variables[number].owner = pool[USED]
-    pool[USED] += at
+    _sum_by_case(factor, cases, case_count, scratch, offset(scratch, laws_size))
+    agent.cases, marginal = _store(scratch, pool, control), offset(scratch, factor_size(scratch))
+    if width == 1 and not copied:  # it acts as if alone, and so needs no long denominator
+        copy(kind, marginal, FACTOR_HEADER)
+        copy(
+            offset(kind, FACTOR_HEADER + 2 * entries[1] * stride(kind)),
+            offset(marginal, FACTOR_HEADER),
+            2 * stride(kind),
+        )
+        marginal[ROWS] = 2
+    else:
+        _respond(scratch, kind, response_of, marginal)
+    marginal[FORM] = min(factor[FORM], kind[FORM])
+    agent.marginal = _store(marginal, pool, control)
+    if not copied:
+        start_node(offset(pool, pool[USED]), number, agent.kind, width, marginal[FORM])
+        _write_rule(offset(pool, pool[USED]), entries, count, mask, variables, observed, control)
+    publish(number, action, agents, variables, pool)
     return DONE
+
+
+@inner
+def decide(
+    number: int,
+    degree: int,
+    agents: Records,
+    variables: Records,
+    observed: Words,
+    factor: Words,
+    arithmetic: Words,
+    pool: Words,
+    pool_size: int,
+    space: Words,
+    used: int,
+    room: int,
+    control: Words,
+) -> int:
+    """Find an agent's cases, past the ``used`` words of the space, and record it unless Python must."""
+    agent, cases = agents[number], offset(space, used)
+    kind = offset(arithmetic, arithmetic[agent.kind])
+    status = find_cases(agent, degree, kind, factor, variables, observed, cases, room - used, control)
+    if status != DONE:
+        return status
+    if agent.decided != IN_KERNEL:
+        control[FACTOR_AT], control[CASES_AT] = used - factor_size(factor), used
+        return TO_PYTHON
+    used += factor[ROWS]
+    return settle(
+        number, agents, variables, observed, factor, cases, kind, pool, pool_size, offset(space, used),
+        room - used, control,
+    )  # fmt: skip

@@ -8,6 +8,7 @@ _SIGN_BIT = -(2**63)
 _ROUNDING = 2.0**-52  # twice the error of one rounding, which also covers the errors' products
 _UNDERFLOW = 2.0**-900  # far above all that underflow can have cost a weight
 UNSURE = 2
+SCALING_ROUNDINGS = 4
 
 
 @inner
@@ -20,6 +21,22 @@ def limbs_for(bound: int) -> int:
 def clear(words: Words, count: int) -> None:
     for i in range(count):
         words[i] = 0
+
+
+@inner
+def copy(words: Words, out: Words, count: int) -> None:
+    for i in range(count):
+        out[i] = words[i]
+
+
+@inner
+def add(total: Words, a: Words, limbs: int) -> None:
+    """total += a, which must fit."""
+    if limbs == 0:
+        total[0] = as_word(as_float(total[0]) + as_float(a[0]))
+    carry = 0
+    for i in range(limbs):
+        total[i], carry = multiply_add(a[i], 1, total[i], carry)
 
 
 @inner
@@ -106,13 +123,30 @@ def compare(a: Words, b: Words, limbs: int, roundings: int) -> int:
 
 
 @inner
+def top_limb(weight: Words, limbs: int) -> int:
+    """The place of an integer's highest word that is not zero, or 0."""
+    top = limbs - 1
+    while top > 0 and not weight[top]:
+        top -= 1
+    return top
+
+
+@inner
+def scaled(weight: Words, limbs: int, top: int) -> float:
+    """An integer of at most ``top + 1`` words, divided by 2^(64 top)."""
+    own_top, value = top_limb(weight, limbs), 0.0
+    for i in range(max(own_top - 1, 0), own_top + 1):
+        value = value * 2.0**-64 + (shift_down(weight[i], 32) * 2.0**32 + (weight[i] & 0xFFFFFFFF))
+    for _ in range(min(top - own_top, 19)):  # more would underflow anyway
+        value *= 2.0**-64
+    return value
+
+
+@inner
 def share(a: Words, b: Words, limbs: int) -> float:
     """a / (a + b) as a float."""
     x, y = as_float(a[0]), as_float(b[0])
     if limbs:
-        x = y = 0.0
-        for i in range(limbs - 1, -1, -1):
-            if x + y < 2.0**128:
-                x = (x * 2.0**32 + shift_down(a[i], 32)) * 2.0**32 + (a[i] & 0xFFFFFFFF)
-                y = (y * 2.0**32 + shift_down(b[i], 32)) * 2.0**32 + (b[i] & 0xFFFFFFFF)
+        top = max(top_limb(a, limbs), top_limb(b, limbs))
+        x, y = scaled(a, limbs, top), scaled(b, limbs, top)
     return x / (x + y)

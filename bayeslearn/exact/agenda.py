@@ -1,21 +1,15 @@
-"""The order in which agents are solved. The result is the same whenever the seen precede their observers."""
+"""The sequence in which agents are solved. Any will do in which the seen precede their observers."""
 
 from functools import cached_property
 
 import numpy as np
 
-from ..compiled import Floats, Ints, lean_kernel
+from ..compiled import Floats, Ints
 from ..network import Network
+from .kernels.layout import Records
 
 
-@lean_kernel
-def _find_depths(starts: Ints, seen: Ints, depths: Ints) -> None:
-    for agent in range(len(depths)):
-        for i in range(starts[agent], starts[agent + 1]):
-            depths[agent] = max(depths[agent], depths[seen[i]] + 1)
-
-
-class Schedule:
+class Agenda:
     """Agents by turn. One that sees nobody comes just before its first observer, beside those of its kind."""
 
     def __init__(self, network: Network, kinds: Ints, rank: Ints) -> None:
@@ -26,7 +20,6 @@ class Schedule:
         np.minimum.at(first_seen, network.seen, rank[network.viewers])
         alone = network.starts[1:] == network.starts[:-1]
         self.agents: Ints = np.lexsort((kinds, np.where(alone, 2 * first_seen - 1, 2 * rank)))
-        self._batches = np.where(alone, first_seen, -1)[self.agents], kinds[self.agents]
         self.turns: Ints = self.agents.argsort()
         #: For each agent, the turn of its last observer, or its own.
         self.last_seen: Ints = self.turns.copy()
@@ -35,12 +28,10 @@ class Schedule:
         self.in_view: Ints = np.cumsum(1 - np.bincount(self.last_seen, minlength=size))
 
     @staticmethod
-    def narrowest(network: Network, kinds: Ints) -> "Schedule":
+    def narrowest(network: Network, agents: Records) -> "Agenda":
         """By decision order or by depth, whichever keeps fewer agents in view at once."""
-        depths = np.zeros(len(network), np.int64)
-        _find_depths(network.starts, network.seen, depths)
-        schedules = (Schedule(network, kinds, rank) for rank in (np.zeros_like(depths), depths))
-        return min(schedules, key=Schedule._log_cost)
+        ranks = np.zeros(len(agents), np.int64), agents["depth"]
+        return min((Agenda(network, agents["kind"], rank) for rank in ranks), key=Agenda._log_cost)
 
     def _log_cost(self) -> float:
         return float(np.logaddexp2.reduce(self.in_view))
@@ -67,14 +58,6 @@ class Schedule:
             ends[by_group] + 1, bits, size + 1
         )
         return changes.cumsum()
-
-    def batches(self, smallest: int) -> dict[int, int]:
-        """Where each run of agents starts and ends that see nobody and share a kind and a first observer."""
-        observers, kinds = self._batches
-        starts = np.flatnonzero(np.diff(observers, prepend=-2) | np.diff(kinds, prepend=-1))
-        ends = np.append(starts[1:], len(kinds))
-        chosen = (ends - starts >= smallest) & (observers[starts] >= 0)
-        return dict(zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True))
 
     def invites_folding(self, turn: int) -> bool:
         """Whether most agents in view at a turn share their observers with others."""

@@ -4,35 +4,45 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from ...model import Statistic
+from ..factors import Calculator, Factor, Observation
+from ..kernels import calls
+from ..kernels.annealing import anneal
+from ..kernels.layout import LEAVES, NONE, Records
 from .folding_run import FoldingRun
-from .kernels import calls
-from .kernels.annealing import anneal
-from .kernels.layout import LEAVES, NONE, Records
-from .table import Calculator, Observation, Table
 
-_IMPROVE_FOLDING_FROM_WORK = 1_000_000  # below this the calls from Python cost more than the tables
+_IMPROVE_FOLDING_FROM_WORK = 1_000_000  # below this the calls from Python cost more than the factors
 _MOST_KEPT = 40  # with more wanted variables, plan as if folding made them vanish
 
 
 class Elimination:
     """One query. It keeps its plan between attempts, and improves it as more work is allowed."""
 
-    def __init__(self, calculator: Calculator, wanted: Collection[int]) -> None:
-        self.calculator, self.wanted = calculator, list(wanted)
+    def __init__(
+        self, calculator: Calculator, wanted: Collection[int], counted: Collection[int] = ()
+    ) -> None:
+        """The ``counted`` variables are summed out, but cast their votes in the control array's counter."""
+        self.calculator, self.wanted, self._counted = calculator, list(wanted), list(counted)
         self._plans: dict[bool, Records] = {}
 
     def ancestors(self) -> Records:
         """The steps of a plan, of which the leaves are filled in."""
         rules, workspace = self.calculator.rules, self.calculator.workspace
-        wanted, exact = np.array(self.wanted, np.int64), self.calculator.arithmetic.exact
+        wanted, exact = np.array(self.wanted + self._counted, np.int64), self.calculator.arithmetic.exact
         workspace.call(calls.gather_ancestors, rules.pool, rules.variables, rules.steps, wanted, exact)
+        rules.variables["kept"][self._counted] = 0
         return rules.steps[: 2 * workspace.counters[LEAVES] - 1].copy()
 
-    def by_tree(self) -> Table:
-        """Join in the order that keeps tables narrow. That suits sparse networks."""
+    def observe(self, method: str, votes: Mapping[int, int], needs: Statistic) -> Observation:
+        if method == "folding":
+            return self.folded(votes, needs)
+        return Observation(self.by_tree() if method == "tree" else self.forward(), votes)
+
+    def by_tree(self) -> Factor:
+        """Join in the order that keeps factors narrow. That suits sparse networks."""
         return self._run(self._plan(keep_wanted=True, improve=True))
 
-    def forward(self) -> Table:
+    def forward(self) -> Factor:
         """Join parents first, so that impossible patterns never arise. That suits dense networks."""
         steps = self.ancestors()
         leaves = (len(steps) + 1) // 2
@@ -46,14 +56,14 @@ class Elimination:
         steps["parent"][-1] = NONE
         return self._run(steps)
 
-    def folded(self, votes: Mapping[int, int], majority: bool) -> Observation:
+    def folded(self, votes: Mapping[int, int], needs: Statistic) -> Observation:
         """Join by a tree, and fold each wanted variable into a summary once nothing else depends on it."""
         improve = self.calculator.workspace.work_left > _IMPROVE_FOLDING_FROM_WORK
         steps = self._plan(len(votes) <= _MOST_KEPT, improve)
         nodes = steps["node"][: (len(steps) + 1) // 2].tolist()
         joins = steps[["left", "right"]][len(nodes) :].tolist()
         with self.calculator.rules.tentatively():
-            return FoldingRun(self.calculator, nodes, votes, majority).along(joins)
+            return FoldingRun(self.calculator, nodes, votes, needs).along(joins)
 
     def _plan(self, keep_wanted: bool, improve: bool) -> Records:
         rules, workspace = self.calculator.rules, self.calculator.workspace
@@ -67,11 +77,11 @@ class Elimination:
             workspace.call(anneal, rules.pool, rules.variables, steps, workspace.work_left // 6)
         return steps
 
-    def _run(self, steps: Records) -> Table:
+    def _run(self, steps: Records) -> Factor:
         rules = self.calculator.rules
-        arguments = rules.pool, rules.variables, steps, self.calculator.arithmetic.words
+        arguments = rules.pool, rules.variables, steps, self.calculator.arithmetic.updated()
         _, space = self.calculator.workspace.call(calls.run_plan, *arguments)
         free = [x for x in self.wanted if not rules.variables["fixed"][x]]
-        return self.calculator.table(
+        return self.calculator.factor(
             space, dict(zip(free, rules.variables["position"][free].tolist(), strict=True))
         )

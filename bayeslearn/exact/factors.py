@@ -1,4 +1,4 @@
-"""Tables as Python objects, for the methods that choose their next step as they go."""
+"""Factors as Python objects, for the methods that choose their next step as they go."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Ints
+from ..compiled import Floats, Ints
+from .arithmetic import Arithmetic, Weights
 from .kernels import calls
-from .kernels.layout import FORM, LIMBS, MASK, NONE, POSITIONS, ROWS, TABLE_HEADER, UNIT_NODE
+from .kernels.layout import FACTOR_HEADER, FORM, LIMBS, MASK, NONE, POSITIONS, ROWS, UNIT_NODE
 from .limits import TooWide
-from .palettes import Arithmetic, Palette
 from .rules import Rules
 from .workspace import WORD, Workspace
 
@@ -20,13 +20,21 @@ def mask_of(positions: Iterable[int]) -> int:
     return sum(1 << position for position in positions)
 
 
+def count_votes(keys: Ints, votes: Mapping[int, int], positions: Mapping[int, int]) -> Ints:
+    """For each key, the votes of the variables that are 1."""
+    counts = np.zeros(len(keys), np.int64)
+    for x, weight in votes.items():
+        counts += weight * (keys >> positions[x] & 1)
+    return counts
+
+
 def size_of(words: Ints) -> int:
-    """The words in the table at the start of an array."""
-    return TABLE_HEADER + int(words.item(ROWS) * (1 + 2 * (words.item(LIMBS) or 1)))
+    """The words in the factor at the start of an array."""
+    return FACTOR_HEADER + int(words.item(ROWS) * (1 + 2 * (words.item(LIMBS) or 1)))
 
 
 @dataclass(slots=True)
-class Table:
+class Factor:
     """The possible patterns of some variables, with their weights under each state."""
 
     words: Ints
@@ -41,88 +49,86 @@ class Table:
 
     @property
     def rows(self) -> Ints:
-        return self.words[TABLE_HEADER:].reshape(-1, 1 + 2 * max(self.limbs, 1))
+        return self.words[FACTOR_HEADER:].reshape(-1, 1 + 2 * max(self.limbs, 1))
 
     @property
     def keys(self) -> Ints:
         return self.rows[:, 0]
 
+    @property
+    def floats(self) -> Floats:
+        """The weights of a factor of floats."""
+        return self.words[FACTOR_HEADER:].view(np.float64).reshape(-1, 3)[:, 1:]
+
     def mask(self, variables: Collection[int]) -> int:
         return mask_of(position for x, position in self.positions.items() if x in variables)
 
     def weights(self) -> list[tuple[int, int]]:
-        """The weights of a table of integers."""
+        """The weights of a factor of integers."""
         packed, size = self.rows[:, 1:].tobytes(), WORD * self.limbs
         numbers = [int.from_bytes(packed[at : at + size], "little") for at in range(0, len(packed), size)]
         return list(zip(numbers[::2], numbers[1::2], strict=True))
 
-    def in_lowest_terms(self) -> "Table":
+    def in_lowest_terms(self) -> "Factor":
         """A joint law of integers, with their common factor cancelled."""
         weights = self.weights()
         common = math.gcd(*(weight for pair in weights for weight in pair))
         weights = [(zero // common, one // common) for zero, one in weights]
         total = sum(zero for zero, _ in weights)
-        return self._with(Palette(weights, total).words(exact=True))
-
-    def in_floats(self) -> "Table":
-        """A joint law of integers, as probabilities."""
-        weights = self.weights()
-        return self._with(Palette(weights, sum(zero for zero, _ in weights)).words(exact=False))
-
-    def _with(self, words: Ints) -> "Table":
-        table = Table(words, self.positions)
-        words[MASK], words[FORM], table.keys[:] = self.words[MASK], self.words[FORM], self.keys
-        return table
+        words = Weights(weights, total).words(exact=True)
+        factor = Factor(words, self.positions)
+        words[MASK], words[FORM], factor.keys[:] = self.words[MASK], self.words[FORM], self.keys
+        return factor
 
 
 class Observation(NamedTuple):
     """The law of what an agent sees, or of a summary that tells it as much."""
 
-    table: Table
+    factor: Factor
     votes: Mapping[int, int]
-    summaries: list[int]  #: the nodes that were added for it
+    summaries: tuple[int, int] = (0, 0)  #: where in the pool the nodes that were added for it begin and end
 
 
 @dataclass(frozen=True)
 class Calculator:
-    """Makes tables from the rules, in one arithmetic and within one budget."""
+    """Makes factors from the rules, in one arithmetic and within one budget."""
 
     rules: Rules
     arithmetic: Arithmetic
     workspace: Workspace
 
-    def table(self, space: Ints, positions: dict[int, int]) -> Table:
-        return Table(self.workspace.keep(space, size_of(space)), positions)
+    def factor(self, space: Ints, positions: dict[int, int]) -> Factor:
+        return Factor(self.workspace.keep(space, size_of(space)), positions)
 
-    def unit(self) -> Table:
+    def unit(self) -> Factor:
         """The law of no variables."""
-        return Table(self.arithmetic.unit, {})
+        return Factor(self.arithmetic.unit, {})
 
-    def join(self, a: Table, b: Table, keep: Collection[int]) -> Table:
-        """The product of two tables, summed down to the variables in ``keep``."""
+    def join(self, a: Factor, b: Factor, keep: Collection[int]) -> Factor:
+        """The product of two factors, summed down to the variables in ``keep``."""
         if len(a) < len(b):
             a, b = b, a
         return self._join(a, b.words, NONE, b.positions.items(), keep, in_full=True)
 
-    def absorb(self, table: Table, node: int, keep: Collection[int], in_full: bool = True) -> Table:
-        """Join a table with a node. Only this method and ``marginal`` take a result that is not in full."""
+    def absorb(self, factor: Factor, node: int, keep: Collection[int], in_full: bool = True) -> Factor:
+        """Join a factor with a node. Only this method and ``marginal`` take a result that is not in full."""
         scope = self.rules.scope(node)
-        return self._join(table, self.rules.pool, node, zip(scope, scope, strict=True), keep, in_full)
+        return self._join(factor, self.rules.pool, node, zip(scope, scope, strict=True), keep, in_full)
 
-    def marginal(self, table: Table, keep: Collection[int]) -> Table:
-        return self.absorb(table, UNIT_NODE, keep)
+    def marginal(self, factor: Factor, keep: Collection[int]) -> Factor:
+        return self.absorb(factor, UNIT_NODE, keep)
 
     def _join(
         self,
-        table: Table,
+        factor: Factor,
         source: Ints,
         node: int,
         names: Iterable[tuple[int, int]],
         keep: Collection[int],
         in_full: bool,
-    ) -> Table:
+    ) -> Factor:
         """``names`` has each variable of the second factor, with what ``calls.join_with`` knows it by."""
-        positions, taken, moves = table.positions.copy(), table.words.item(MASK), list[int]()
+        positions, taken, moves = factor.positions.copy(), factor.words.item(MASK), list[int]()
         for x, name in names:
             if x not in positions:
                 lowest_free = ~taken & taken + 1
@@ -133,7 +139,7 @@ class Calculator:
         for x in positions.keys() - keep:
             taken ^= 1 << positions.pop(x)
         _, space = self.workspace.call(
-            calls.join_with, table.words, source, node, np.array(moves, np.int64), self.rules.variables,
-            self.arithmetic.words, taken, in_full,
+            calls.join_with, factor.words, source, node, np.array(moves, np.int64), self.rules.variables,
+            self.arithmetic.updated(), taken, in_full,
         )  # fmt: skip
-        return self.table(space, positions)
+        return self.factor(space, positions)

@@ -1,0 +1,64 @@
+"""Crowds: many agents of one kind who see nobody and have the same observers.
+
+Only the number of 1s among them matters to any observer, and its law is binomial. So that number becomes a
+node without parents, and costs time in proportion to the crowd, where folding would take its square.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from .arithmetic import Weights
+from .kernels.layout import PAUSE_AT, TURN, USED
+from .methods.folding import show
+from .methods.greedy import MOST_WORK, Greedy
+from .rules import Crowd
+from .state import State
+from .workspace import UNLIMITED
+
+SMALLEST_CROWD = 12
+
+
+def gather_crowds(state: State, greedy: Greedy) -> None:
+    """Solve the members of each crowd, and show their observers the count."""
+    workspace, rules = state.workspace, state.rules
+    for members in _candidates(state):
+        workspace.allow(MOST_WORK)
+        workspace.counters[PAUSE_AT] = UNLIMITED
+        stuck = greedy.run(np.array(members))
+        workspace.counters[TURN] = 0
+        if stuck:
+            return
+        rule = rules.node(rules.owner(members[0]))
+        responses = state.first.kinds[rule.kind].responses
+        chances = Weights([responses.rows[row] for row in rule.rows.tolist()], responses.denominator)
+        if len(chances.rows) == 2 and all(map(all, chances.rows)):
+            crowd = Crowd(members, rules.new_variables(len(members).bit_length()), chances)
+            at = rules.add_count(crowd, len(members), 0, [], state.first.kinds, workspace)
+            rules.crowds[at] = crowd
+            show(state, members, crowd.count, len(crowd.count))
+            state.agents["summaries"][members[0]], state.agents["summaries_end"][members[0]] = (
+                at,
+                rules.pool[USED],
+            )
+            if not state.setting.rounded:  # ties abound in a count, and its floats underflow
+                state.first = state.integers
+            state.integers.updated()
+
+
+def _candidates(state: State) -> list[list[int]]:
+    network = state.network
+    degrees = network.starts[1:] - network.starts[:-1]
+    if degrees.max() < SMALLEST_CROWD:
+        return []
+    edges = np.flatnonzero(degrees[network.seen] == 0)
+    roots, viewers = network.seen[edges], network.viewers[edges]
+    crowded = np.bincount(viewers, minlength=len(network)) >= SMALLEST_CROWD
+    if not crowded.any():
+        return []
+    observers, groups = defaultdict(list), defaultdict(list)
+    for root, viewer in zip(roots.tolist(), viewers.tolist(), strict=True):
+        observers[root].append(viewer)
+    for root, watching in observers.items():
+        groups[state.setting.kind_numbers[root], *watching].append(root)
+    return [sorted(group) for group in groups.values() if len(group) >= SMALLEST_CROWD]

@@ -1,0 +1,116 @@
+"""Solves agent after agent by elimination with a greedy plan, for as long as each keeps to its allowance."""
+
+from ...compiled import Ints, inner, lean_kernel
+from ...words import Words, address, offset
+from .ancestors import gather, gather_marginals, marginal_of
+from .contraction import contract
+from .deciding import observe
+from .factors import factor_size, pauses
+from .layout import (
+    ABANDONED,
+    BOUND,
+    DONE,
+    ENTRIES,
+    IN_DOUBT,
+    KIND,
+    LEAVES,
+    LIMBS,
+    OBSERVED,
+    OVER_WORK,
+    PAUSED,
+    TURN,
+    UNSOLVED,
+    Records,
+)
+from .planning import assign_positions, plan_greedily
+from .settling import decide
+from .twins import NO_TWIN, take_over
+from .weights import limbs_for
+
+_SHORT_LIMBS = 1
+
+
+@inner
+def _is_short(pool: Words, steps: Records, leaves: int, integers: Words) -> bool:
+    """Whether a query's integers would be as quick as floats. They leave no doubt."""
+    bound = 0
+    for leaf in range(leaves):
+        node = offset(pool, steps[leaf].node)
+        weights = offset(integers, integers[node[KIND]]) if node[ENTRIES] else marginal_of(node)
+        if not weights[LIMBS]:
+            return False
+        bound += weights[BOUND]
+    return limbs_for(bound) <= _SHORT_LIMBS
+
+
+@lean_kernel
+def eliminate_in_turn(
+    agenda: Ints,
+    start_array: Ints,
+    seen_array: Ints,
+    first_arithmetic: Ints,
+    integers: Ints,
+    agent_array: Records,
+    variable_array: Records,
+    step_array: Records,
+    observed_array: Ints,
+    twins: Ints,
+    pool_array: Ints,
+    most_observed: int,
+    space_array: Ints,
+    control_array: Ints,
+) -> int:
+    """Go on from ``control[TURN]``. On any status but DONE and PAUSED, the agent at that turn has failed."""
+    pool, space, control = address(pool_array), address(space_array), address(control_array)
+    agents, variables, steps = address(agent_array), address(variable_array), address(step_array)
+    starts, seen, observed, room = (
+        address(start_array),
+        address(seen_array),
+        address(observed_array),
+        len(space_array),
+    )
+    while control[TURN] < len(agenda):
+        number = agenda[control[TURN]]
+        agent, degree = agents[number], starts[number + 1] - starts[number]
+        for i in range(starts[number], starts[number + 1]):
+            if agents[seen[i]].cases == ABANDONED:
+                agent.cases = ABANDONED
+        if agent.cases != UNSOLVED:
+            control[TURN] += 1
+            continue
+        status = take_over(
+            number, starts, seen, agents, variables, address(twins), pool, len(pool_array), control
+        )
+        exact = first_arithmetic[first_arithmetic[0] + LIMBS] > 0
+        while status == NO_TWIN or status == IN_DOUBT:  # noqa: SIM109
+            observe(agents, variables, offset(seen, starts[number]), degree, observed, control)
+            count, exact, status = control[OBSERVED], exact or status == IN_DOUBT, DONE
+            if count > most_observed:
+                return OVER_WORK
+            independent = agent.independent or count == 1
+            if not (
+                independent and gather_marginals(pool, variables, steps, observed, count, exact, control)
+            ):
+                status = gather(pool, variables, steps, observed, count, exact, control)
+            if status == DONE:
+                status = plan_greedily(pool, variables, steps, space, room, control)
+            if status == DONE:
+                status = assign_positions(pool, variables, steps, space, room, control)
+            if status != DONE:
+                return status
+            exact = exact or (
+                not agent.rounded and _is_short(pool, steps, control[LEAVES], address(integers))
+            )
+            arithmetic = address(integers) if exact else address(first_arithmetic)
+            status = contract(pool, variables, steps, arithmetic, space, room, control)
+            if status == DONE:
+                status = decide(
+                    number, degree, agents, variables, observed, space, arithmetic, pool, len(pool_array),
+                    space, factor_size(space), room, control,
+                )  # fmt: skip
+        if status != DONE:
+            return status
+        control[TURN] += 1
+        if pauses(control):
+            return PAUSED
+    return DONE

@@ -1,0 +1,63 @@
+"""Elimination with a greedy plan, compiled from one agent to the next. It solves nearly all agents."""
+
+from ...compiled import Ints
+from ..kernels.eliminating import eliminate_in_turn
+from ..kernels.layout import ALLOWANCE, DONE, PAUSE_AT, PAUSED, TURN
+from ..limits import AllowanceSpent, Unsuited
+from ..state import State
+from ..workspace import UNBROKEN_WORK
+
+#: An agent that sees this many variables is worth folding.
+HUB_FROM_OBSERVED = 15
+#: Past this much work for one agent, a better plan pays.
+MOST_WORK = 100_000
+
+
+class Greedy:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._failed = -1, 0  # the agent that ended the last run, and the allowance that it had
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the last run ended at an agent that was too hard for it."""
+        return self._failed[0] >= 0
+
+    def attempt(self, agent: int) -> int:
+        """Solve the agent, and those after it for as long as each keeps to the allowance."""
+        state, workspace = self._state, self._state.workspace
+        allowance, first_turn = min(workspace.counters[ALLOWANCE], MOST_WORK), state.turn
+        if self._failed[0] != agent or self._failed[1] < allowance:
+            workspace.allow(allowance)
+            stuck = self.run(state.sequence)
+            self._failed = (state.sequence.item(state.turn) if stuck else -1), allowance
+        if self._failed[0] != agent:
+            return max(state.turn - first_turn, 1)
+        raise AllowanceSpent if self._failed[1] < MOST_WORK else Unsuited
+
+    def run(self, sequence: Ints) -> bool:
+        """Go on through a sequence of agents until the pause. Returns whether an agent was too hard."""
+        state, rules, workspace = self._state, self._state.rules, self._state.workspace
+        counters, network = workspace.counters, state.network
+        pause_at = counters[PAUSE_AT]
+        try:
+            while True:
+                counters[PAUSE_AT] = min(pause_at, workspace.work_done + UNBROKEN_WORK)
+                arguments = (
+                    sequence, network.starts, network.seen, state.first.updated(), state.integers.words,
+                    state.agents, rules.variables, rules.steps, rules.observed, state.twins, rules.pool,
+                    HUB_FROM_OBSERVED - 1,
+                )  # fmt: skip
+                status, space = workspace.run(eliminate_in_turn, arguments, large=False)
+                if status == DONE:
+                    return False
+                if status != PAUSED and not state.serve(sequence.item(counters[TURN]), status, space):
+                    return True
+                if (
+                    workspace.work_done >= pause_at
+                    and state.agents["cases"][sequence[counters[TURN] - (status == PAUSED)]]
+                ):
+                    return False
+                workspace.allow(counters[ALLOWANCE])
+        finally:
+            counters[PAUSE_AT] = pause_at
