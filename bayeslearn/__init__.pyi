@@ -18,6 +18,7 @@ from .exhaustive.conjectures import symbolic_census as symbolic_census
 from .exhaustive.finding import Finding as Finding
 from .exhaustive.stream import census as census
 from .graphs.agent_files import read_accuracies as read_accuracies
+from .graphs.agent_files import read_behaviours as read_behaviours
 from .graphs.agent_files import read_order as read_order
 from .graphs.reading import read_graph as read_graph
 from .model.behaviours import Logit as Logit
