@@ -1,51 +1,23 @@
 """Cuts a simulation into batches for joblib. Sizes and seeds never depend on the number of workers."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from .. import progress
-from ..compiled import Ints
 from ..errors import TooLargeError
 from ..jobs import in_parallel
-from ..orders.recipes import Draw
-from .tally import Play, Tally, play_many, portions
+from .tally import Fit, Play, Tally, play_many, portions
 
-#: A batch takes this many calls into a kernel at most, while their number of runs stays small.
-PLAYS_PER_BATCH = 16
+Result = TypeVar("Result")
 
-
-class Agents(Protocol):
-    """Agents of one model on one graph."""
-
-    orders_per_batch: int
-    runs_per_play: int
-
-    def under(self, order: Ints) -> Play:
-        """A way to play runs under one order."""
-
-    def play_each(self, orders: Ints, generator: Generator) -> Tally:
-        """One run under each order."""
-
-
-def run_batches(
-    agents: Agents, order: Ints | Draw, runs: int, runs_per_order: int, seed: int, n_jobs: int | None
-) -> Tally:
-    """Play all the runs, under a fixed order or under drawn ones."""
-    batch: Callable[[int, Generator], Tally]
-    if callable(order):
-        batch = partial(_drawn_batch, agents, order, runs_per_order)
-        most = max(1, agents.orders_per_batch // (1 if runs_per_order == 1 else 8 + runs_per_order // 16))
-        sizes = portions(runs // runs_per_order, most)
-    else:
-        batch = partial(play_many, agents.under(order), agents.runs_per_play)
-        plays = min(max(1, 64 * agents.orders_per_batch // agents.runs_per_play), PLAYS_PER_BATCH)
-        sizes = portions(runs, agents.runs_per_play * plays)
-    jobs = (partial(batch, size, stream(seed, index)) for index, size in enumerate(sizes))
-    return Tally.total(in_parallel("Simulating", jobs, len(sizes), n_jobs))
+#: The first number of a stream's branch, for the streams that are not a batch's.
+FITTING, CHECKING, PILOT, FIRST_ORDER = range(2**31, 2**31 + 4)
 
 
 def stream(seed: int, *branch: int) -> Generator:
@@ -53,15 +25,54 @@ def stream(seed: int, *branch: int) -> Generator:
     return Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=branch)))
 
 
-def _drawn_batch(agents: Agents, draw: Draw, runs_per_order: int, count: int, generator: Generator) -> Tally:
-    orders = draw(generator, count)
-    try:
+class Player(NamedTuple):
+    """Agents who are ready to play under one order."""
+
+    play: Play
+    runs_per_play: int
+    plays_per_batch: int = 1
+    fit: Fit | None = None
+
+
+@dataclass
+class Batches:
+    """Runs jobs until the deadline. Leaving its ``with`` block stops those that still run in threads."""
+
+    seed: int
+    n_jobs: int | None
+    deadline: float
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.deadline = 0.0
+
+    def check_time(self) -> None:
+        """Raise if the work must end."""
+        if time.time() > self.deadline:
+            raise TooLargeError("the simulation did not end within the time limit")
+
+    def map(self, description: str, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+        """The results of a few jobs. The first shows its own progress, if it runs in this thread."""
+        quiet = [jobs[0], *(partial(self._quietly, job) for job in jobs[1:])]
+        return list(in_parallel(description, quiet, len(jobs), self.n_jobs))
+
+    def total(self, batches: Sequence[Callable[[Generator], Tally]]) -> Tally:
+        """The sum of some batches, each with a stream of its own."""
+        jobs = (
+            partial(self._quietly, partial(batch, stream(self.seed, index)))
+            for index, batch in enumerate(batches)
+        )
+        return Tally.total(in_parallel("Simulating", jobs, len(batches), self.n_jobs))
+
+    def play(self, player: Player, runs: int) -> Tally:
+        """Any number of runs under one order."""
+        sizes = portions(runs, player.runs_per_play * player.plays_per_batch)
+        batches = [partial(play_many, player.play, player.runs_per_play, size) for size in sizes]
+        return self.total(batches)._replace(fit=player.fit)
+
+    def _quietly(self, job: Callable[[], Result]) -> Result:
+        self.check_time()
         with progress.reported_to(None):
-            if runs_per_order == 1:
-                return agents.play_each(orders, generator)
-            return Tally.total(
-                play_many(agents.under(order), agents.runs_per_play, runs_per_order, generator).as_one_group()
-                for order in orders
-            )
-    except TooLargeError as error:  # its partial qualities are one order's, which nobody asked for
-        raise TooLargeError(f"under one of the drawn orders, {error}") from None
+            return job()

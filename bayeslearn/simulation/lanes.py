@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..compiled import Ints, inner, lean_kernel
 from ..model import Setting, action_table
+from ..words import count_ones
 
 Words = NDArray[np.uint64]
 
@@ -35,7 +36,8 @@ class Chances(NamedTuple):
     @staticmethod
     def of(setting: Setting) -> "Chances":
         """The chances of a setting."""
-        kinds = [[_places(signal.likelihood(1, theta)) for theta in (0, 1)] for signal in setting.signals]
+        signals = (signal.finite for signal in setting.signals)
+        kinds = [[_places(signal.likelihood(1, theta)) for theta in (0, 1)] for signal in signals]
         ties = [_places(Fraction(halves, 2)) for halves in action_table(setting.ties)[2:4]]
         return Chances(
             np.array(kinds, np.uint64)[np.array(setting.kind_numbers)],
@@ -110,7 +112,7 @@ def _count(actions: Words, theta: Words, wanted: Words, scratch: Words, by_node:
         action, right = actions[node], np.int64(0)
         for word in range(len(theta)):
             carry[word] = ~(action[word] ^ theta[word]) & wanted[word]
-            right += ones(carry[word])
+            right += count_ones(carry[word])
         by_node[node] = right
         _add_carry(scratch, 0, _bit_length(node + 1))
     for digit in range(digits):
@@ -221,15 +223,6 @@ def _add_carry(scratch: Words, lowest: int, digits: int) -> None:
         row = scratch[DIGITS + digit]
         for word in range(len(carry)):
             row[word], carry[word] = row[word] ^ carry[word], row[word] & carry[word]
-
-
-@inner
-def ones(word: np.uint64) -> np.int64:
-    """The number of set bits, in the form that compilers replace by one instruction."""
-    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
-    word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))
 
 
 @inner

@@ -7,14 +7,25 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ..compiled import Floats, Ints, kernel
-from ..model import Setting
+from ..model import BinarySignal, Setting
 from ..network import Adjacency
+from ..orders.recipes import Draw
+from .batches import Batches, Player
 from .lanes import Chances, Words, play_in_lanes
-from .tally import Play, Tally, pass_steps
+from .tally import Play, Tally, pass_steps, play_many, portions
 
 #: A call into a kernel covers about this many nodes and edges, times words or runs: some 50 ms of work.
 BATCH_STEPS = 2**23
 MOST_WORDS = 64
+#: A batch takes this many calls into a kernel at most, while their number of runs stays small.
+PLAYS_PER_BATCH = 16
+
+
+def fits_lanes(setting: Setting) -> bool:
+    """Whether all agents follow the majority, and every value of their signals is a vote for itself."""
+    return setting.model == "majority" and all(
+        isinstance(signal.finite, BinarySignal) for signal in setting.signals
+    )
 
 
 class MajorityAgents:
@@ -24,14 +35,32 @@ class MajorityAgents:
         self._starts, self._seen = adjacency.starts, adjacency.seen
         self._chances = Chances.of(setting)
         passes = max(1, BATCH_STEPS // pass_steps(adjacency))
-        self.orders_per_batch = passes
+        self._orders_per_batch = passes
         self.runs_per_play = 64 * min(max(passes, 4), MOST_WORDS)
 
     def under(self, order: Ints) -> Play:
         """A way to play runs under one order."""
         return partial(play_in_lanes, self._starts, self._seen, order, self._chances)
 
-    def play_each(self, orders: Ints, generator: Generator) -> Tally:
+    def player(self, order: Ints) -> Player:
+        """The same, with the size of its batches."""
+        plays = min(max(1, 64 * self._orders_per_batch // self.runs_per_play), PLAYS_PER_BATCH)
+        return Player(self.under(order), self.runs_per_play, plays)
+
+    def play_drawn(self, draw: Draw, runs: int, runs_per_order: int, batches: Batches) -> Tally:
+        """Runs under drawn orders."""
+        most = max(1, self._orders_per_batch // (1 if runs_per_order == 1 else 8 + runs_per_order // 16))
+        counts = portions(runs // runs_per_order, most)
+        return batches.total([partial(self._batch, draw, runs_per_order, count) for count in counts])
+
+    def _batch(self, draw: Draw, runs: int, count: int, generator: Generator) -> Tally:
+        orders = draw(generator, count)
+        if runs == 1:
+            return self._play_each(orders, generator)
+        tallies = (play_many(self.under(order), self.runs_per_play, runs, generator) for order in orders)
+        return Tally.total(tally.as_one_group(runs) for tally in tallies)
+
+    def _play_each(self, orders: Ints, generator: Generator) -> Tally:
         """One run under each order."""
         size = orders.shape[1]
         by_node, by_run = np.zeros(size, np.int64), np.empty(len(orders), np.int64)

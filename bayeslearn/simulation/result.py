@@ -14,7 +14,7 @@ from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Report, Tabular
 from ..results.options import Options, accuracy_text
-from .tally import Tally
+from .tally import WORLDS_PER_CHECK_WORLD, Tally
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,8 @@ class Simulation(Tabular):
     """Estimates from ``runs`` simulated runs. Passing ``options.seed`` as ``rng`` repeats them.
 
     ``order`` is None if orders were drawn at random. Each drawn order served ``runs_per_order`` runs, and the
-    standard errors allow for that. They are nan when there was only one run, or one drawn order.
+    standard errors allow for that. They are nan when there was only one run, or one drawn order. Where rules
+    were fitted, they also cover the error of the fit.
     """
 
     options: Options
@@ -30,6 +31,22 @@ class Simulation(Tabular):
     runs_per_order: int
     _labels: tuple[Hashable, ...]
     _tally: Tally
+
+    @property
+    def estimated(self) -> bool:
+        """True: every figure rests on samples."""
+        return True
+
+    @cached_property
+    def fitted(self) -> tuple[Hashable, ...]:
+        """The agents that followed fitted rules, under at least one order."""
+        fit = self._tally.fit
+        return tuple(label for label, fitted in self._by_label(fit.nodes).items() if fitted) if fit else ()
+
+    @property
+    def fitting_worlds(self) -> int:
+        """The number of simulated worlds on which the fitted rules of an order rest; 0 if there are none."""
+        return self._tally.fit.worlds if self._tally.fit else 0
 
     @property
     def runs(self) -> int:
@@ -49,7 +66,12 @@ class Simulation(Tabular):
     @cached_property
     def standard_error(self) -> float:
         """The standard error of ``network_quality``."""
-        return self._error_of_mean(self._tally.by_run) / len(self._labels)
+        return math.hypot(self._error_of_mean(self._tally.by_run) / len(self._labels), self.fitting_error)
+
+    @cached_property
+    def fitting_error(self) -> float:
+        """The part of ``standard_error`` that is due to fitted rules, and that more runs would not remove."""
+        return float(self._error_of_fit(self._shifts[:, :-1].mean(axis=1)))
 
     @cached_property
     def spread(self) -> float:
@@ -64,21 +86,18 @@ class Simulation(Tabular):
     @cached_property
     def quality_error(self) -> Mapping[Hashable, float]:
         """The standard error of each entry of ``quality``."""
-        groups = self.runs // self.runs_per_order
-        scatter = np.maximum(self._tally.squares - self._tally.by_node**2 / groups, 0)
-        return self._by_label(
-            np.sqrt(scatter * (groups / (groups - 1) if groups > 1 else math.nan)) / self.runs
-        )
+        errors = self._error_of_groups(self._tally.by_node, self._tally.squares)
+        return self._by_label(np.hypot(errors, self._error_of_fit(self._shifts[:, :-1])))
 
     @cached_property
     def wrong_cascade_rate(self) -> float:
-        """The share of runs in which more than half of the agents were wrong."""
+        """The share of runs in which most agents (more than half) were wrong, whether or not they herded."""
         return float(self._mostly_wrong().mean())
 
     @cached_property
     def wrong_cascade_error(self) -> float:
         """The standard error of ``wrong_cascade_rate``."""
-        return self._error_of_mean(self._mostly_wrong())
+        return math.hypot(self._error_of_mean(self._mostly_wrong()), self._error_of_fit(self._shifts[:, -1]))
 
     def by_run(self) -> Report:
         """The shares as a table, with every export."""
@@ -88,36 +107,71 @@ class Simulation(Tabular):
         return self._tally.by_run < len(self._labels) / 2
 
     def _error_of_mean(self, by_run: NDArray[Any]) -> float:
-        groups = by_run.reshape(-1, self.runs_per_order).mean(axis=1)
-        return _deviation(groups) / math.sqrt(len(groups))
+        starts = np.arange(0, self.runs, self.runs_per_order)
+        sizes = np.minimum(self.runs - starts, self.runs_per_order)
+        sums = np.add.reduceat(by_run - by_run.mean(), starts)
+        return float(self._error_of_groups(0, np.sum(sums**2 * self.runs_per_order / sizes)))
 
-    def _by_label(self, values: Floats) -> Mapping[Hashable, float]:
+    def _error_of_groups(self, total: Any, squares: Any) -> Floats:
+        """The standard error of a mean over runs, from the scatter of the groups that share an order."""
+        whole, groups = self.runs / self.runs_per_order, math.ceil(self.runs / self.runs_per_order)
+        scatter = np.maximum(squares - total**2 / whole, 0)
+        return np.asarray(np.sqrt(scatter * (whole / (groups - 1) if groups > 1 else math.nan)) / self.runs)
+
+    @property
+    def _shifts(self) -> Floats:
+        fit = self._tally.fit
+        return fit.shifts if fit and len(fit.shifts) else np.zeros((1, len(self._labels) + 1))
+
+    def _error_of_fit(self, shifts: Floats) -> Floats:
+        """A fit's error falls as the root of its worlds, or faster.
+
+        Under drawn orders the scatter of the orders holds the fits' noise, so only their bias is added.
+        """
+        shifts = shifts.mean(axis=0, keepdims=True) if self.order is None else shifts
+        return np.asarray(np.sqrt((shifts**2).mean(axis=0) / WORLDS_PER_CHECK_WORLD))
+
+    def _by_label(self, values: NDArray[Any]) -> Mapping[Hashable, Any]:
         found = dict(zip(self._labels, values.tolist(), strict=True))
         return FrozenDict(found if self.order is None else {label: found[label] for label in self.order})
 
     def _facts(self) -> dict[str, Any]:
-        figures = ("network_quality", "standard_error", "spread", "wrong_cascade_rate", "wrong_cascade_error")
+        fitting = {"fitted_rules": len(self.fitted), "fitting_worlds": self.fitting_worlds}
         return {
-            "method": "simulation: every figure is an estimate",
+            "method": "simulation: every figure is an estimate" + self._fitted_text(", and "),
             **self.options.facts(),
             "runs": self.runs,
             "runs_per_order": self.runs_per_order if self.order is None else None,
-            **{name: None if math.isnan(getattr(self, name)) else getattr(self, name) for name in figures},
+            **(fitting | self._figures("fitting_error") if self.fitted else {}),
+            **self._figures("network_quality", "standard_error", "spread"),
+            "wrong_cascade_means": "most agents wrong",
+            **self._figures("wrong_cascade_rate", "wrong_cascade_error"),
         }
 
+    def _figures(self, *names: str) -> dict[str, float | None]:
+        return {name: None if math.isnan(getattr(self, name)) else getattr(self, name) for name in names}
+
+    def _fitted_text(self, before: str) -> str:
+        return f"{before}{len(self.fitted):,} of the rules are fitted, not exact" if self.fitted else ""
+
     def as_table(self) -> Table:
-        rows = ((label, quality, self.quality_error[label]) for label, quality in self.quality.items())
-        return Table(("agent", "estimated_quality", "standard_error"), rows, self._facts())
+        columns, fitted = ("agent", "estimated_quality", "standard_error"), set(self.fitted)
+        rows = (
+            (label, quality, self.quality_error[label], *[label in fitted] * bool(fitted))
+            for label, quality in self.quality.items()
+        )
+        return Table(columns + ("fitted_rule",) * bool(fitted), rows, self._facts())
 
     def as_record(self) -> Mapping[str, Any]:
-        by_agent = {"quality": self.quality, "quality_error": self.quality_error}
+        by_agent = {"quality": self.quality, "quality_error": self.quality_error, "fitted": list(self.fitted)}
         return {**self._facts(), **by_agent, "options": self.options.as_record()}
 
     def __repr__(self) -> str:
+        model = "a model per agent" if isinstance(self.options.model, Mapping) else self.options.model
         return (
-            f"<Simulation of {len(self._labels):,} agents, {self.options.model}, q = "
+            f"<Simulation of {len(self._labels):,} agents, {model}, q = "
             f"{accuracy_text(self.options.q)}, {self.runs:,} runs: "
-            f"L estimated at {estimate_text(self.network_quality, self.standard_error)}>"
+            f"L estimated at {estimate_text(self.network_quality, self.standard_error)}{self._fitted_text('; ')}>"
         )
 
 

@@ -1,18 +1,29 @@
 """From a user's graph and options to a simulation."""
 
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from ..arguments import parse_memory, seed_of, whole_number
+import numpy as np
+
+from ..arguments import deadline_after, parse_memory, seed_of, whole_number
 from ..errors import InputError, TooLargeError
+from ..exact.queries import SolvedNetwork
 from ..jobs import check_jobs
-from ..model import HALF, Setting
-from ..network import Adjacency, Graph
+from ..model import HALF, Setting, check_choice
+from ..network import Adjacency, Graph, Network
 from ..orders.resolve import prepare_order
-from ..results.arranging import order_name
-from ..results.options import Options, accuracies
-from .batches import Agents, run_batches
-from .majority import MajorityAgents
+from ..results.arranging import order_name, unused_edges
+from ..results.options import GIVEN_ORDER, Options
+from . import effort
+from .agents import RULES, Agents
+from .batches import PILOT, Batches, stream
+from .majority import MajorityAgents, fits_lanes
 from .result import Simulation
+from .rulebook import Outline
+from .tally import play_many
 
 MOST_RUNS = 10**8
 
@@ -22,67 +33,138 @@ def simulate(
     q: Any,
     *,
     order: Any = None,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     runs: int = 1000,
-    runs_per_order: int = 1,
+    runs_per_order: int | None = None,
+    rules: str = "auto",
     rng: Any = None,
     n_jobs: int | None = None,
     memory: int | None = None,
+    time_limit: float | None = None,
 ) -> Simulation:
     """Estimate every agent's quality by drawing the state and the signals again and again.
 
-    Majority agents run on any graph. Bayesian agents follow their exact rules, so each order must be within
-    the reach of ``solve``. ``G``, ``q``, ``model``, ``ties``, ``prior`` and ``memory`` are as in ``solve``.
+    It takes any network. ``G``, ``q``, ``model``, ``ties``, ``prior`` and ``memory`` are as in ``solve``.
 
     Args:
         order: All the nodes, the name of a construction, or a function of ``(G)`` or ``(G, rng)``. A random
-            construction or a function is drawn afresh for each run.
+            construction or a function is drawn again and again.
         runs: The number of runs, at most 10^8.
-        runs_per_order: How many runs share each drawn order. More is much quicker per run, above all for
-            Bayesian agents, and the standard errors allow for it.
+        runs_per_order: How many runs share each drawn order; the standard errors allow for it. By default
+            each run has its own order, unless orders are dear, as they are where rules must be fitted.
+        rules: Under ``"auto"``, a Bayesian or logit agent follows its exact rule where that is cheap, and
+            otherwise one that is fitted to simulated worlds. ``"exact"`` refuses what ``solve`` cannot
+            reach, and ``"fitted"`` fits them all. The result's ``fitted`` lists the agents with fitted rules.
         rng: A seed or a NumPy generator. One seed gives one result, whatever ``n_jobs`` is.
         n_jobs: The number of joblib workers; -1 for all cores. Each may use ``memory``.
+        time_limit: The seconds after which to give up with ``TooLargeError``.
 
     >>> import networkx as nx
     >>> found = simulate(nx.complete_graph(4), 0.7, model="majority", runs=100_000, rng=1)
     >>> abs(found.network_quality - 0.742) < 3 * found.standard_error
     True
     """
-    runs, runs_per_order = _checked_runs(runs, runs_per_order)
+    runs, runs_per_order = checked_runs(runs, runs_per_order)
+    with agents_on(G, q, model, ties, prior, rules, rng, n_jobs, memory, time_limit) as agents:
+        adjacency, setting, batches = agents.adjacency, agents.setting, agents.batches
+        prepared, labels = prepare_order(G, adjacency, order, q), adjacency.labels
+        options = _options(agents, order_name(order, prepared))
+        lanes = MajorityAgents(adjacency, setting) if fits_lanes(setting) else None
+        if callable(prepared):
+            if lanes:
+                shared = runs_per_order or 1
+                tally = lanes.play_drawn(prepared, runs, shared, batches)
+            else:
+                tally, shared = agents.play_drawn(prepared, runs, runs_per_order)
+            return Simulation(options, None, shared, labels, tally)
+        if G.is_directed():
+            options = options._replace(unused_edges=unused_edges(G, adjacency, adjacency.under(prepared)))
+        if lanes:
+            player = lanes.player(prepared)
+        else:
+            outline = agents.outline(prepared)
+            player = agents.player(outline, prepared, effort.worlds_for_runs(outline.network, runs))
+        ordered = tuple(map(labels.__getitem__, prepared.tolist()))
+        return Simulation(options, ordered, 1, labels, batches.play(player, runs))
+
+
+def estimate(
+    network: Network,
+    setting: Setting,
+    *,
+    seed: int,
+    error: float = 0.0007,
+    n_jobs: int | None = None,
+    memory: int | None = None,
+    deadline: float = math.inf,
+    order: str = GIVEN_ORDER,
+    solved: SolvedNetwork | None = None,
+) -> Simulation:
+    """Simulate a network that is already in order, with about this standard error of L if work allows.
+
+    ``order`` is only the order's name. ``solved`` has the exact rules, if the caller has looked for them.
+    """
+    turns = np.arange(len(network))
+    with Batches(seed, n_jobs, deadline) as batches:
+        agents = Agents(network, setting, "auto", memory, batches)
+        if fits_lanes(setting):
+            player = MajorityAgents(network, setting).player(turns)
+        else:
+            outline = agents.outline(turns) if solved is None else Outline(network, setting, solved.circuit())
+            player = agents.player(outline, turns, effort.worlds_for_error(network, error))
+        pilot = play_many(player.play, player.runs_per_play, effort.PILOT_RUNS, stream(seed, PILOT))
+        runs = effort.runs_for_error(network, float(pilot.by_run.std()) / len(network), error)
+        return Simulation(
+            _options(agents, order), network.labels, 1, network.labels, batches.play(player, runs)
+        )
+
+
+@contextmanager
+def agents_on(
+    G: Graph,
+    q: Any,
+    model: Any,
+    ties: str,
+    prior: Any,
+    rules: str,
+    rng: Any,
+    n_jobs: Any,
+    memory: Any,
+    time_limit: Any,
+) -> Iterator[Agents]:
+    """The agents that a user's options describe. A refusal inside the block gains the mends that apply."""
+    check_choice("rules", rules, RULES)
     check_jobs(n_jobs)
-    seed, memory = seed_of(rng), parse_memory(memory)
+    seed, memory, deadline = seed_of(rng), parse_memory(memory), deadline_after(time_limit)
     adjacency = Adjacency.of(G)
-    labels = adjacency.labels
-    setting = Setting.parse_papers_model(labels, q, prior, model, ties)
-    prepared = prepare_order(G, adjacency, order)
-    agents = _agents(adjacency, setting, memory)
-    tally = run_batches(agents, prepared, runs, runs_per_order, seed, n_jobs)
-    name = order_name(order)
-    options = Options(
-        accuracies(setting, labels), setting.prior, model, ties, name, seed, "simulate", False, memory
-    )
-    if callable(prepared):
-        return Simulation(options, None, runs_per_order, labels, tally)
-    return Simulation(options, tuple(map(labels.__getitem__, prepared.tolist())), 1, labels, tally)
+    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
+    with Batches(seed, n_jobs, deadline) as batches:
+        try:
+            yield Agents(adjacency, setting, rules, memory, batches)
+        except TooLargeError as error:
+            mends = ["raise time_limit", "ask for fewer runs"] if time.time() > deadline else ["raise memory"]
+            mends += ["set rules to auto, which fits the rules that are dear"] * (rules == "exact")
+            raise TooLargeError(f"{error}; {', or '.join(mends)}", error.partial) from None
 
 
-def _agents(adjacency: Adjacency, setting: Setting, memory: int | None) -> Agents:
-    if setting.model == "majority":
-        return MajorityAgents(adjacency, setting)
-    from .bayes import BayesianAgents
-
-    return BayesianAgents(adjacency, setting, memory)
+def _options(agents: Agents, order: str) -> Options:
+    labels, seed = agents.adjacency.labels, agents.batches.seed
+    return Options.of(agents.setting, labels, order, seed, "simulate", False, agents.memory)
 
 
-def _checked_runs(runs: Any, runs_per_order: Any) -> tuple[int, int]:
-    runs, runs_per_order = whole_number("runs", runs, 1), whole_number("runs_per_order", runs_per_order, 1)
+def checked_runs(runs: Any, runs_per_order: Any) -> tuple[int, int | None]:
+    """The two counts, checked."""
+    runs = whole_number("runs", runs, 1)
     if runs > MOST_RUNS:
         raise TooLargeError(
             f"runs = {runs:,} is past the limit of {MOST_RUNS:,}, as each run's share is kept; "
             "average several simulations with different seeds"
         )
+    if runs_per_order is None:
+        return runs, None
+    runs_per_order = whole_number("runs_per_order", runs_per_order, 1)
     if runs % runs_per_order:
         raise InputError(
             f"runs = {runs} must be a multiple of runs_per_order = {runs_per_order}, "

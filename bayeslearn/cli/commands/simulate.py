@@ -21,20 +21,30 @@ from ..plots import draw
 @click.option(
     "--runs-per-order",
     type=click.IntRange(min=1),
-    default=1,
+    help="How many runs share each draw of a random order. More is quicker.  "
+    "[default: 1, unless orders are dear, as they are where rules must be fitted]",
+)
+@click.option(
+    "--rules",
+    type=click.Choice(["auto", "exact", "fitted"], case_sensitive=False),
+    default="auto",
     show_default=True,
-    help="How many runs share each draw of a random order. More is quicker.",
+    help="A Bayesian agent's rule is exact where that is cheap and fitted to samples otherwise; or always "
+    "exact; or always fitted.",
 )
 @options.n_jobs
 @options.shown(["quality", "runs"], "Each agent's estimated quality, or each run's share of right agents.")
 @options.add(
-    options.memory, options.output_format, options.plot("the distribution of the number of right agents")
+    options.memory,
+    options.time_limit,
+    options.output_format,
+    options.plot("the distribution of the number of right agents"),
 )
 def command(shown: str, **arguments: Any) -> None:
     """Estimate the qualities by simulated runs, with standard errors.
 
-    Majority agents run on any network. Bayesian agents follow their exact rules, so they need a network
-    and an order that the command solve can handle.
+    It takes any network. Where a Bayesian agent's exact rule is out of reach, it follows a rule that is
+    fitted to simulated worlds, and the output says so.
     """
     simulation = bl.simulate(**arguments)
     show(simulation.by_run() if shown == "runs" else simulation)

@@ -10,9 +10,10 @@ from numpy.random import Generator
 
 from ...compiled import Floats, Ints, inner, lean_kernel
 from ...orders.links import Links
-from ...simulation.lanes import Chances, Words, draw, new_scratch, ones, vote
+from ...simulation.lanes import Chances, Words, draw, new_scratch, vote
 from ...simulation.majority import MOST_WORDS
 from ...simulation.tally import portions
+from ...words import count_ones
 
 #: Turns are this far apart, so that an agent can move between two others.
 SPACING = 2**30
@@ -130,7 +131,7 @@ def _propagate(links: Links, sample: Sample, waiting: int) -> tuple[int, int]:
         differences = np.uint64(0)
         for word in range(len(gains)):
             differences |= action[word] ^ other_action[word]
-            gains[word] += ones(action[word] ^ sample.theta[word]) - ones(
+            gains[word] += count_ones(action[word] ^ sample.theta[word]) - count_ones(
                 other_action[word] ^ sample.theta[word]
             )
         if differences:
