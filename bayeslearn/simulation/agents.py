@@ -1,4 +1,4 @@
-"""Runs of agents of any kind: their rules are found for each order, checked if they are fitted, and played."""
+"""Runs of agents of any kind: their rules are found for each order, checked if fitted, and played."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from ..errors import TooLargeError
 from ..exact.circuit import Circuit
 from ..exact.engine import WORK_PER_SECOND, solve_network, solve_part
 from ..model import Setting
-from ..network import Adjacency, Network
+from ..network import Adjacency
 from ..orders.recipes import Draw
 from ..results.arranging import setting_under
 from . import effort

@@ -1,4 +1,4 @@
-"""How much to spend on exact rules, on fitting and on runs. Effort is counted in steps, never by the clock."""
+"""How much to spend on exact rules, on fitting and on runs. It is counted in steps, not by the clock."""
 
 import math
 

@@ -171,7 +171,8 @@ class Simulation(Tabular):
         return (
             f"<Simulation of {len(self._labels):,} agents, {model}, q = "
             f"{accuracy_text(self.options.q)}, {self.runs:,} runs: "
-            f"L estimated at {estimate_text(self.network_quality, self.standard_error)}{self._fitted_text('; ')}>"
+            f"L estimated at {estimate_text(self.network_quality, self.standard_error)}"
+            f"{self._fitted_text('; ')}>"
         )
 
 

@@ -14,9 +14,9 @@ from ..compiled import Ints
 from ..exact.circuit import Circuit
 from ..model import Kind, Setting, Statistic
 from ..network import Network
-from .fitting import NO_RATIOS, Ratios, fit, fitting_states
+from .fitting import NO_RATIOS, Ratios, fit
 from .rules import Rule, exact_rule, rule_of
-from .worlds import Worlds, count_right, packed
+from .worlds import StratifiedWorlds, Worlds, count_right, packed
 
 
 def needs_likelihoods(setting: Setting) -> NDArray[np.bool_]:
@@ -77,7 +77,7 @@ class Outline:
     def rulebook(self, count: int, generator: Generator, check_time: Callable[[], None]) -> "Rulebook":
         """All the rules. Each fitted one rests on ``count`` worlds, in which the earlier rules are played."""
         fitting, symmetric = self.fitted.any(), self.setting.symmetric
-        worlds = Worlds(fitting_states(count if fitting else 8, symmetric), generator)
+        worlds = StratifiedWorlds(max(count, 2), symmetric, generator)
         rules, agents = list(self.exact_rules), iter(np.flatnonzero(self.unsolved).tolist())
         ratios: dict[int, Ratios] = {}
         with progress.task("Fitting rules", len(self.spent)) as update:
@@ -87,7 +87,7 @@ class Outline:
                     agent = next(agents)
                     if self.fitted[agent]:
                         seen = self.actions[self.network.sees(agent)].tolist()
-                        ratios[agent] = fit(worlds, seen, symmetric, generator)
+                        ratios[agent] = fit(worlds, seen, self.setting.kind(agent), symmetric, generator)
                     rules.append(self._rule(agent, ratios.pop(agent, NO_RATIOS)))
                 if fitting:
                     rules[step].play(worlds)

@@ -44,7 +44,7 @@ class CellRule(NamedTuple):
 
     def play(self, worlds: Worlds) -> None:
         """Give each output its row."""
-        cells = worlds.cells(worlds.stacked(self.inputs), self.index)
+        cells = worlds.cells(self.inputs, self.index)
         for output, limits in zip(self.outputs, self.limits, strict=True):
             worlds.draw(output, cells, limits)
 
@@ -121,7 +121,7 @@ class CountingRule(NamedTuple):
     def play(self, worlds: Worlds) -> None:
         """Give the agent its row."""
         ratios, sizes, rows = self.ratios, np.array(self.groups.sizes), worlds.stacked(self.inputs)
-        fitted = worlds.cells(worlds.stacked(ratios.inputs), ratios.index).copy()
+        fitted = worlds.cells(ratios.inputs, ratios.index).copy()
         hashes = np.random.default_rng(0).integers(2**63, size=len(sizes))
         cells, firsts = worlds.distinct(worlds.keys(rows, hashes.repeat(sizes)) + fitted)
         ones = np.add.reduceat(observations(rows, firsts), sizes.cumsum() - sizes, dtype=np.int64)

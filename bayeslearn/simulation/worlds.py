@@ -5,7 +5,10 @@ those who took action 1. Powers of two give the observation itself, equal weight
 hash, and fitted weights a log likelihood ratio.
 """
 
+import math
+import zlib
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +23,12 @@ Limits = NDArray[np.uint32]
 
 #: An action is 1 if a random number below this is also below the action's limit.
 CERTAIN = 2**31
+_FINE_BITS = 31 - 8
 _GOLDEN, _FIRST_MIXER, _SECOND_MIXER = (
     constant - 2**64 for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
 _BYTES_AT_ONCE = 256
+_LEAST_MEAN_STRATUM = 16
 _NO_KEYS = np.zeros(0, np.int64)
 
 
@@ -50,7 +55,7 @@ class Index(NamedTuple):
         shift: int = 0,
     ) -> "Index":
         """The index that lists these keys."""
-        slots = np.full((_table_size(len(keys)), 2), -1)
+        slots = np.full((_table_size(len(keys) + min(3 * len(keys), 256)), 2), -1)  # sparse is quicker
         _list(keys, cells, slots)
         return Index(weights, slots, bins, offset, shift)
 
@@ -88,6 +93,8 @@ class Worlds:
         self.rows: dict[int, Bytes] = {}
         self._seed = int(generator.integers(2**63))
         self._keys, self._cells = np.empty(self.count, np.int64), np.empty(self.count, np.int32)
+        self._located: tuple[list[int], Index] | None = None
+        self._checksums: dict[int, int] = {}
         self._columns = np.empty(_BYTES_AT_ONCE, np.int64)
 
     def stacked(self, variables: Sequence[int]) -> Bytes:
@@ -104,15 +111,29 @@ class Worlds:
         _add_up(rows, weights, np.empty((-(-len(rows) // 8), 256), np.int64), self._columns, self._keys)
         return self._keys
 
-    def cells(self, rows: Bytes, index: Index) -> Cells:
-        """Each world's cell."""
-        _locate(self.keys(rows, index.weights), *index[1:], self._cells)
+    def cells(self, variables: list[int], index: Index) -> Cells:
+        """Each world's cell. A rule that was just fitted asks for the same again, and gets it for nothing."""
+        if not (self._located and self._located[0] == variables and self._located[1] is index):
+            _locate(self.keys(self.stacked(variables), index.weights), *index[1:], self._cells)
+            self._located = variables, index
         return self._cells
 
     def distinct(self, keys: Ints) -> tuple[Cells, Ints]:
         """A cell for each distinct key: each world's cell, and the first world in each cell."""
-        slots, firsts = np.full(_table_size(self.count), -1, np.int32), np.empty(self.count, np.int64)
+        slots, firsts = self._hash_table
+        slots.fill(-1)
+        self._located = None
         return self._cells, firsts[: _number(keys, slots, firsts, self._cells)]
+
+    @cached_property
+    def _hash_table(self) -> tuple[Cells, Ints]:
+        return np.empty(_table_size(self.count), np.int32), np.empty(self.count, np.int64)
+
+    def different(self, variables: Sequence[int]) -> list[int]:
+        """One variable for each distinct row among these."""
+        known = self._checksums
+        known.update({each: zlib.crc32(self.rows[each].data) for each in variables if each not in known})
+        return list({known[each]: each for each in variables}.values())
 
     def draw(self, variable: int, cells: Cells, limits: Limits) -> None:
         """Give a variable its row, with the chance ``limits[cell, state]`` of a 1 in each world.
@@ -122,6 +143,37 @@ class Worlds:
         """
         self.rows[variable] = row = np.empty_like(self.states)
         _draw(cells, self.states, limits, self._seed, variable, row)
+
+
+class StratifiedWorlds(Worlds):
+    """Worlds to fit on: half in each state, or all in state 1 where the complement lemma gives the other.
+
+    Worlds with the same history lie together. While such strata are large, each is split in proportion to
+    the chances, with random rounding. The first agents, who can decide a cascade, then meet almost no noise.
+    """
+
+    def __init__(self, count: int, symmetric: bool, generator: np.random.Generator) -> None:
+        self._sizes = np.array([count] if symmetric else [count // 2] * 2)
+        super().__init__(packed(np.arange(count) >= count - self._sizes[-1]), generator)
+        self._generator, self._stratified = generator, True
+
+    @property
+    def noise(self) -> float:
+        """A bound on the variance of the number of worlds in any event: each split adds at most 1/4."""
+        return len(self._sizes) / 4 if self._stratified else math.inf
+
+    def draw(self, variable: int, cells: Cells, limits: Limits) -> None:
+        sizes = self._sizes
+        self._stratified &= len(sizes) * _LEAST_MEAN_STRATUM < self.count
+        if not self._stratified:
+            return super().draw(variable, cells, limits)
+        firsts = sizes.cumsum() - sizes
+        chances = limits[cells[firsts], observations(self.states[None], firsts)[0]] / CERTAIN
+        ones = (sizes * chances + self._generator.random(len(sizes))).astype(np.int64)
+        parts = np.stack([sizes - ones, ones], axis=1).ravel()
+        self.rows[variable] = packed((np.tile([False, True], len(sizes))).repeat(parts))
+        self._sizes = parts[parts > 0]
+        return None
 
 
 def _table_size(keys: int) -> int:
@@ -224,22 +276,26 @@ def _number(keys: Ints, slots: Cells, firsts: Ints, cells: Cells) -> int:
 
 @lean_kernel
 def _draw(cells: Cells, states: Bytes, limits: Limits, seed: int, variable: int, row: Bytes) -> None:
-    counter = _mixed(seed ^ wrapping_product(variable, _GOLDEN))
+    """Eight random bits nearly always settle an action, so one random word serves eight worlds."""
+    key = _mixed(seed ^ wrapping_product(variable, _GOLDEN))
     for byte in range(len(row)):
-        drawn, state, random = 0, np.int64(states[byte]), 0
+        random, state, drawn = _mixed(key ^ wrapping_product(byte, _GOLDEN)), np.int64(states[byte]), 0
         for bit in range(8):
-            if bit % 2 == 0:
-                random = _mixed(counter ^ wrapping_product(4 * byte + bit // 2, _GOLDEN))
             limit = limits[np.uint32(cells[np.uint64(8 * byte + bit)]), np.uint64(state >> bit & 1)]
-            drawn |= ((random >> 32 * (bit % 2) & CERTAIN - 1) < limit) << bit
+            excess = ((random >> 8 * bit & 255) << _FINE_BITS) - np.int64(limit)
+            if np.uint64(~excess) < np.uint64(1 << _FINE_BITS):
+                excess += shift_down(_mixed(random ^ bit), 64 - _FINE_BITS)
+            drawn |= shift_down(excess, 63) << bit
         row[byte] = drawn
 
 
 @lean_kernel
-def count_states(cells: Cells, states: Bytes, counts: Floats) -> None:
-    """Add each world to ``counts[cell, state]``."""
-    for world in range(len(cells)):
-        counts[np.uint32(cells[world]), np.uint64(states[world >> 3] >> (world & 7) & 1)] += 1
+def count_states(cells: Cells, states: Bytes, counts: Ints) -> None:
+    """Add each world to ``counts[2 * cell + state]``."""
+    for byte in range(len(states)):
+        state = np.int64(states[byte])
+        for bit in range(8):
+            counts[np.uint64(2 * cells[np.uint64(8 * byte + bit)] + (state >> bit & 1))] += 1
 
 
 @lean_kernel
