@@ -161,7 +161,7 @@ def test_limits():
     with pytest.raises(bl.TooLargeError, match="limit"):
         bl.simulate(PAW, 0.7, runs=10**12)
     with pytest.raises(bl.TooLargeError, match="drawn orders") as refusal:
-        bl.simulate(nx.gnp_random_graph(200, 0.2, 1), 0.7, order="random", memory=2**20, rng=1)
+        bl.simulate(nx.gnp_random_graph(200, 0.2, 1), 0.7, order="random", rules="exact", memory=2**20, rng=1)
     assert not refusal.value.partial
 
 

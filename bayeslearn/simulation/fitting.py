@@ -23,7 +23,7 @@ MOST_TABULATED = 10
 MISFIT, PLAINLY = 0.15, 9.0
 #: Exact ties are common, and noise must not break them: within this many standard errors is a tie. But a rare
 #: observation is seldom one, so no tie is wider than the second number over the root of the worlds.
-TIE_ERRORS, WIDEST_TIE = 4.0, 40.0
+TIE_ERRORS, WIDEST_TIE = 4.0, 16.0
 #: A wide agent's key is its log ratio in units of 2^-44. The last 30 bits are random, and make it a hash too.
 UNIT_BITS, HASH_BITS = 44, 30
 #: Its bins are 1/64 wide, and reach to log ratios of 16.
@@ -167,21 +167,14 @@ def _estimated(
     weights = scales / (1 + MISFIT**2 * zero * one / (zero + one + 1))
     slopes, odds = regress(features, counts * weights[:, None])
     found, widest = np.empty((2, len(odds))), WIDEST_TIE / math.sqrt(worlds.count)
-    bin_error = _correct(odds, counts, len(features), worlds.noise, found[0], found[1], MISFIT, PLAINLY)
+    bin_error = _correct(odds, counts, len(features), worlds.noise, found[0], found[1])
     np.minimum(TIE_ERRORS * found[1], widest, out=found[1])
     return slopes, odds, found, min(TIE_ERRORS * bin_error, widest)
 
 
 @lean_kernel
 def _correct(
-    odds: Floats,
-    counts: Floats,
-    features: int,
-    noise: float,
-    log_ratios: Floats,
-    errors: Floats,
-    MISFIT,
-    PLAINLY,
+    odds: Floats, counts: Floats, features: int, noise: float, log_ratios: Floats, errors: Floats
 ) -> float:
     """The regression is worth some made-up counts, and next to none where the real ones plainly differ.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arguments import deadline_after, parse_memory, seed_of, whole_number
 from ..errors import InputError, TooLargeError
-from ..exact.queries import SolvedNetwork
+from ..exact.solved import SolvedNetwork
 from ..jobs import check_jobs
 from ..model import HALF, Setting, check_choice
 from ..network import Adjacency, Graph, Network
