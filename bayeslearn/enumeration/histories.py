@@ -1,27 +1,30 @@
-"""Lists every signal vector of some agents, with the actions that it leads to and its probability.
+"""Lists every way in which some agents can act, with its probability.
 
-The walk adds one agent at a time and tries both of its signals, and both sides of its coin. Draws
-that lead to the same actions are kept as one *history*, so n agents have at most 2**n of them.
-Probabilities are whole numbers over the product of the agents' denominators; nothing is rounded.
+The walk adds one agent at a time and tries both of its actions, with its signal, its coin and its secret
+behaviour summed out. So n agents have at most 2**n *histories*. Probabilities are whole numbers over the
+product of the agents' denominators. A response that is a float is taken as the fraction that it is, and
+nothing else is rounded.
 """
 
+import functools
+import math
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import kernel
-from ..inference import Leans
-from ..model import Setting, halves_for_one
+from ..errors import TooLargeError
+from ..model import Kind
 from . import numbers
+from .cases import whole_numbers
 from .numbers import Bins, Pairs
 
-#: A rule holds an index into this list for each observation. Swapping 0 and 1 turns (a, b) into (-b, -a).
-LEANS: list[Leans] = [(zero, one) for zero in (-1, 0, 1) for one in (-1, 0, 1)]
-Rule = NDArray[np.int8]
+#: For each pattern that an agent may see, the number of its response.
+Rule = NDArray[np.signedinteger]
 
 
 class Histories(NamedTuple):
@@ -37,37 +40,36 @@ class Histories(NamedTuple):
         return patterns
 
 
-class Response(NamedTuple):
-    """P(action | leans, theta) is ``weights[2 * index in LEANS + action][theta] / denominator``."""
+class Responses(NamedTuple):
+    """P(action | response, theta) is ``weights[theta, :, 2 * response + action] / denominator``."""
 
-    weights: list[tuple[int, int]]
+    weights: Pairs
     denominator: int
 
-    @staticmethod
-    def of(setting: Setting, agent: int) -> "Response":
-        """Sum over the agent's signal and coin."""
-        signal = setting.signal(agent)
-        sides = 2 if setting.ties == "coin" else 1
-        chance = [[int(signal.likelihood(s, theta) * signal.denominator) for s in (0, 1)] for theta in (0, 1)]
-        weights = []
-        for leans, action in product(LEANS, (0, 1)):
-            for_one = [halves_for_one(leans[s], s, setting.ties) * sides // 2 for s in (0, 1)]
-            shares = for_one if action else [sides - share for share in for_one]
-            zero, one = (row[0] * shares[0] + row[1] * shares[1] for row in chance)
-            weights.append((zero, one))
-        return Response(weights, signal.denominator * sides)
+
+@functools.lru_cache(maxsize=256)
+def responses_by_case(kind: Kind) -> Responses:
+    """The responses of a kind that is not smooth."""
+    ones = [kind.response(reaction.strategy) for reaction in kind.reactions]
+    return Responses(
+        *whole_numbers([pair for zero, one in ones for pair in ((1 - zero, 1 - one), (zero, one))])
+    )
 
 
 class Walk:
     """The histories of agents whose rules are known, in blocks of at most ``2**block_bits`` rows."""
 
-    def __init__(self, sees: list[list[int]], responses: list[Response], block_bits: int) -> None:
-        self.sees = sees
-        self.responses = responses
-        self.block_bits = block_bits
-        self.rules: list[Rule] = []
-        self._factors = [numbers.from_ints(response.weights) for response in responses]
-        self._possible = [np.array(list(map(any, response.weights))) for response in responses]
+    def __init__(self, sees: list[list[int]], block_bits: int, deadline: float) -> None:
+        self.sees, self.block_bits, self.deadline = sees, block_bits, deadline
+        self.responses: list[Responses] = []
+        self._rules: list[Rule] = []
+        self._possible: list[NDArray[np.bool_]] = []
+
+    def add(self, rule: Rule, responses: Responses) -> None:
+        """Take in the next agent."""
+        self._rules.append(rule)
+        self.responses.append(responses)
+        self._possible.append(np.asarray(responses.weights.any(axis=(0, 1))))
 
     def ancestry(self, agents: Sequence[int]) -> list[int]:
         """The agents, and all whose signals can reach them, in decision order."""
@@ -79,13 +81,15 @@ class Walk:
 
     def denominator(self, agents: Sequence[int]) -> int:
         """The denominator of the weights in ``histories(agents)``."""
-        return prod(self.responses[agent].denominator for agent in self.ancestry(agents))
+        return math.prod(self.responses[agent].denominator for agent in self.ancestry(agents))
 
     def histories(self, agents: Sequence[int], fixed: Mapping[int, int]) -> Iterator[Histories]:
         """Every history of the agents' ancestry in which the ``fixed`` actions are played."""
         ancestry = self.ancestry(agents)
         stack = [(Histories(np.zeros(1, np.int32), np.ones((2, 1, 1), np.uint32)), 0, 1)]
         while stack:
+            if time.time() > self.deadline:
+                raise TooLargeError("the enumeration ran out of time")
             block, done, denominator = stack.pop()
             if done == len(ancestry):
                 yield block
@@ -124,11 +128,11 @@ class Walk:
                 yield patterns + (number << len(free)), weights
 
     def _extend(self, block: Histories, agent: int, only: int, digits: int) -> Histories:
-        leans = self.rules[agent].take(block.patterns(self.sees[agent]))
-        parents, outcomes, actions = np.empty((3, 2 * len(leans)), np.int32)
-        rows = _branch(block.actions, leans, self._possible[agent], agent, only, parents, outcomes, actions)
+        chosen = self._rules[agent].take(block.patterns(self.sees[agent]))
+        parents, outcomes, actions = np.empty((3, 2 * len(chosen)), np.int32)
+        rows = _branch(block.actions, chosen, self._possible[agent], agent, only, parents, outcomes, actions)
         before = numbers.take(block.weights, parents[:rows])
-        factors = numbers.take(self._factors[agent], outcomes[:rows])
+        factors = numbers.take(self.responses[agent].weights, outcomes[:rows])
         return Histories(actions[:rows], numbers.multiply(before, factors, digits))
 
 
@@ -149,7 +153,7 @@ def _mark(reached: NDArray[np.bool_], patterns: Bins) -> None:
 @kernel
 def _branch(
     before: Bins,
-    leans: Rule,
+    responses: Rule,
     possible: NDArray[np.bool_],
     agent: int,
     only: int,
@@ -162,7 +166,7 @@ def _branch(
     for row in range(len(before)):
         for action in range(2):
             if only != 1 - action:
-                outcome, at = np.uint32(2 * leans[row] + action), np.uint32(rows)
+                outcome, at = np.uint32(2 * responses[row] + action), np.uint32(rows)
                 parents[at], outcomes[at], actions[at] = row, outcome, before[row] | action << agent
                 rows += possible[outcome]
     return rows

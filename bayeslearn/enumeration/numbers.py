@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import Floats, kernel
 
 Pairs = NDArray[np.uint32]
 #: Like ``Pairs``, before the carries. A digit has room for 2**32 terms.
@@ -35,6 +35,25 @@ def to_ints(pairs: Pairs) -> list[tuple[int, int]]:
     """The inverse of ``from_ints``."""
     rows = pairs.astype("<u4").transpose(2, 0, 1)
     return [tuple(int.from_bytes(number.tobytes(), "little") for number in row) for row in rows]  # type: ignore[misc]
+
+
+def from_floats(pairs: Floats) -> tuple[Pairs, int]:
+    """The digits of pairs of floats in [0, 1], exactly, and the power of 2 that is their denominator."""
+    mantissas, exponents = np.frexp(pairs.T)
+    bits = 53 - int(exponents.min())
+    shifts = exponents[:, None] + bits - 32 * np.arange(digits_for(2**bits))[:, None]
+    # Past 53 + 32 bits the shifted mantissa has only zeros in this digit.
+    digits = np.fmod(np.ldexp(mantissas[:, None], np.clip(shifts, -1, 85).astype(np.int32)), 2.0**32)
+    return np.ascontiguousarray(digits, np.uint32), 2**bits
+
+
+def log_ratios(pairs: Pairs) -> Floats:
+    """For each row, the log of the number for state 1 over that for state 0, at any magnitude."""
+    places = np.arange(pairs.shape[1], dtype=np.int32)[:, None]
+    top = np.where(pairs, places, 0).max(axis=1)
+    zero, one = np.ldexp(pairs, 32 * (places - top[:, None])).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.log(one / zero) + np.log(2.0**32) * (top[1] - top[0]))
 
 
 def empty_sums(digits: int, bins: int) -> Sums:

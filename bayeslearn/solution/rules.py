@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..arguments import whole_number
 from ..errors import InputError, TooLargeError
-from ..model import Clue, Gaussian, Kind, Mixture, Number, Reaction, halves_for_one, pure_parts
+from ..model import Clue, Gaussian, Kind, Mixture, Number, Reaction, pure_parts
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Report, Tabular
@@ -162,13 +162,10 @@ class Rule(Tabular):
     def _cases(self) -> list[tuple[Reaction, Number, Number]]:
         """For each case that can occur: the reaction, and the case's joint probability with each state."""
         kind = self._kind
-        cases = []
-        for leans, (zero, one) in sorted(self._solved.inference.lean_probabilities(self._number).items()):
-            strategy = tuple(Fraction(halves_for_one(leans[s], s, kind.ties), 2) for s in (0, 1))
-            herds = (1 - strategy[0], strategy[0]) if len(set(strategy)) == 1 else (Fraction(), Fraction())
-            reaction = Reaction(strategy, tuple(Fraction(not lean) for lean in leans), herds, Fraction(1))
-            cases.append((reaction, (1 - kind.prior) * zero, kind.prior * one))
-        return cases
+        return [
+            (kind.reactions[case], (1 - kind.prior) * zero, kind.prior * one)
+            for case, (zero, one) in sorted(self._solved.inference.case_probabilities(self._number).items())
+        ]
 
     @property
     def herding(self) -> Herding:

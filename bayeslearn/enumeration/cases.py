@@ -1,0 +1,83 @@
+"""Finds the case of each observation of a block, by comparing whole numbers."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Floats, Ints
+from ..model import Kind, Pair, Setting, Statistic
+from . import numbers
+from .numbers import Bins, Pairs
+
+
+class Observations:
+    """Some patterns of the actions of the agents ``seen``, with their weights in each state."""
+
+    def __init__(self, setting: Setting, seen: Sequence[int], patterns: Bins, weights: Pairs) -> None:
+        self._setting, self._seen, self._patterns, self._weights = setting, seen, patterns, weights
+
+    def cases(self, kind: Kind, rounded: bool) -> Bins:
+        """The cases of an agent of this kind. ``rounded`` weights rest on a Gaussian or logit agent."""
+        levels: Ints | int = 0
+        margins: Ints | int = 0
+        naive_levels: Ints | int = 0
+        if Statistic.LIKELIHOODS in kind.statistics:
+            weights = self._weights
+            levels = kind.rounded_levels(numbers.log_ratios(weights)) if rounded else _levels(kind, weights)
+        if Statistic.MARGIN in kind.statistics:
+            margins = 2 * np.bitwise_count(self._patterns).astype(np.int32) - len(self._seen)
+        if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
+            naive = self._naive_weights
+            naive_levels = np.where(naive.any(axis=(0, 1)), _levels(kind, naive), kind.shape[0] - 1)
+        return np.full(len(self._patterns), kind.cases(levels, margins, naive_levels), np.int32)
+
+    def responses(self, kind: Kind, cases: Bins) -> Floats:
+        """A smooth kind's P(action | theta), by observation, action and theta."""
+        true = numbers.log_ratios(self._weights)
+        is_naive = Statistic.NAIVE_LIKELIHOODS in kind.statistics
+        naive = numbers.log_ratios(self._naive_weights) if is_naive else true
+        return kind.responses(cases.astype(np.int64), true, naive)
+
+    @functools.cached_property
+    def _naive_weights(self) -> Pairs:
+        """The weights that the patterns would have if each action were its agent's vote."""
+        weights, largest = np.ones((2, 1, len(self._patterns)), np.uint32), 1
+        for bit, agent in enumerate(reversed(self._seen)):
+            zero, one = self._setting.signal(agent).finite.vote_for_one
+            votes, denominator = whole_numbers([(1 - zero, 1 - one), (zero, one)])
+            largest *= denominator
+            factors = numbers.take(votes, self._patterns >> bit & 1)
+            weights = numbers.multiply(weights, factors, numbers.digits_for(largest))
+        return weights
+
+
+def whole_numbers(pairs: Sequence[Pair]) -> tuple[Pairs, int]:
+    """Pairs of fractions over their least common denominator, and that denominator."""
+    denominator = math.lcm(*(chance.denominator for pair in pairs for chance in pair))
+    return numbers.from_ints([[int(chance * denominator) for chance in pair] for pair in pairs]), denominator
+
+
+@functools.lru_cache(maxsize=256)
+def _counterweights(kind: Kind) -> list[Pairs]:
+    """For each threshold, the factors that make an observation at it equally likely in both states."""
+    return [whole_numbers([(one, zero)])[0] for zero, one in kind.thresholds]
+
+
+def _levels(kind: Kind, weights: Pairs) -> Ints:
+    """Each threshold below the ratio of the weights counts 2, and one at it counts 1."""
+    rows = weights.shape[2]
+    levels = np.full(rows, len(kind.thresholds), np.int16)
+    for factors in _counterweights(kind):
+        digits = weights.shape[1] + factors.shape[1]
+        levels += numbers.signs(numbers.multiply(weights, factors.repeat(rows, axis=2), digits))
+    return levels.astype(np.int64)
+
+
+def mirrored_cases(kind: Kind) -> NDArray[np.int32]:
+    """The case that each case of a symmetric kind becomes when 0 and 1 are swapped."""
+    naive = np.arange(kind.shape[0])
+    naive[:-1] = naive[:-1][::-1]  # the last naive level rules out both states, and stays
+    return np.arange(len(kind.reactions), dtype=np.int32).reshape(kind.shape)[naive, ::-1, ::-1].ravel()
