@@ -7,13 +7,12 @@ import reprlib
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import networkx as nx
 
 from ..arguments import parse_memory
 from ..errors import InputError
-from ..inference import Inference
 from ..model import Number, Setting, check_choice
 from ..network import Network
 from ..reporting.formats import Table
@@ -23,7 +22,8 @@ from ..reporting.text import number_text, printable
 from ..results.options import GIVEN_ORDER, METHODS, Options, accuracy_text, model_text
 from .decision import Decision
 from .rules import Herding, Rule, observation_limit
-from .solved import Solved, parse_bit
+from .solved import Solved, infer, parse_bit
+from .storing import restore, stored
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,23 +48,24 @@ class Solution(Solved, Tabular):
         deadline: float = math.inf,
         work: int | None = None,
         n_jobs: int | None = None,
-    ) -> Solution:
+    ) -> Self:
         """Solve a network, numbered as in ``setting``. The options before ``method`` are only recorded."""
         check_choice("method", method, METHODS)
         if exact not in (True, False):
             raise InputError(f"exact = {exact!r} must be True (fractions) or False (floats)")
         exact, memory = bool(exact) and not setting.rounded, parse_memory(memory)
-        inference: Inference
-        if method == "auto":
-            from ..exact.engine import solve_network
-
-            inference = solve_network(network, setting, exact=exact, memory=memory, deadline=deadline)
-        else:
-            from ..enumeration import enumerate_network
-
-            inference = enumerate_network(network, setting, exact=exact, memory=memory)
         options = Options.of(setting, network.labels, order, seed, method, exact, memory, unused_edges)
-        return cls(network, setting, inference, options)
+        return cls(network, setting, infer(network, setting, options, deadline, work, n_jobs), options)
+
+    def __new__(cls, *fields: Any, **named_fields: Any) -> Self:
+        if not fields and not named_fields:  # only a pickle of the first release asks for an empty one
+            raise InputError(
+                "bayeslearn 0.1.0 pickled this solution; open the file with bayeslearn.load(path)"
+            )
+        return object.__new__(cls)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, (stored(self),)
 
     @property
     def order(self) -> tuple[Hashable, ...]:

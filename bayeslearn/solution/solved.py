@@ -1,5 +1,6 @@
 """What a solution and its rules both stand on."""
 
+import math
 import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -31,6 +32,27 @@ class Solved:
             self.network.number(label): parse_bit(action, f"{name}[{label!r}]")
             for label, action in actions.items()
         }
+
+
+def infer(
+    network: Network,
+    setting: Setting,
+    options: Options,
+    deadline: float = math.inf,
+    work: int | None = None,
+    n_jobs: int | None = None,
+) -> Inference:
+    """Solve a problem by the method that its options name. Only that method's code is loaded."""
+    exact, memory = options.exact, options.memory
+    if options.method == "enumerate":
+        from ..enumeration import enumerate_network
+
+        return enumerate_network(network, setting, exact=exact, memory=memory, deadline=deadline)
+    from ..exact.engine import solve_network
+
+    return solve_network(
+        network, setting, exact=exact, memory=memory, deadline=deadline, work=work, n_jobs=n_jobs
+    )
 
 
 def parse_bit(value: Any, name: str) -> int:

@@ -1,0 +1,98 @@
+"""Proved bounds on the network quality, in time linear in the edges. docs/solving.md has the proofs."""
+
+import functools
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..model import (
+    HALF,
+    SYMMETRIC_TIE_RULES,
+    BinarySignal,
+    Evidence,
+    Gaussian,
+    Kind,
+    Logit,
+    Number,
+    Setting,
+    Statistic,
+    pure_parts,
+)
+from ..model.behaviours import Pure, statistic_of
+from ..network import Network
+
+DECIMALS = 4
+_ROUNDING = 1e-6  # far more than floats can lose below, even through the square root
+
+Bounds = tuple[float, float]
+
+
+def bounds_on_quality(network: Network, setting: Setting, known: Mapping[Hashable, Number]) -> Bounds:
+    """Bounds on L, rounded outwards, given the qualities of some agents."""
+    distances = [_distance(kind) for kind in setting.kinds]
+    least_accuracy = _least_accuracy_of_voters(setting)
+    lows: list[float] = []
+    highs: list[float] = []
+    heard: list[float] = []  # at least the total distance of the signals that can reach each agent
+    so_far = 0.0
+    for agent, (label, number) in enumerate(zip(network.labels, setting.kind_numbers, strict=True)):
+        seen, kind = network.sees(agent), setting.kinds[number]
+        so_far += distances[number]
+        heard.append(min(so_far, distances[number] + sum(heard[other] for other in seen)))
+        if label in known:
+            low = high = float(known[label])
+        elif not seen:
+            low = high = _quality_alone(kind)
+        else:
+            ceiling = (
+                1 + math.sqrt(1 - float(4 * kind.prior * (1 - kind.prior)) * math.exp(-2 * heard[-1]))
+            ) / 2
+            best_seen, low, high = max(lows[other] for other in seen), 0.0, 0.0
+            for pure, share in pure_parts(kind.behaviour):
+                part = _bounds_of(pure, kind, best_seen, ceiling)
+                low, high = low + share * max(part[0], least_accuracy), high + share * part[1]
+        lows.append(low)
+        highs.append(high)
+    scale = 10**DECIMALS
+    low, high = math.fsum(lows) / len(lows) - _ROUNDING, math.fsum(highs) / len(highs) + _ROUNDING
+    return max(math.floor(low * scale), 0) / scale, min(math.ceil(high * scale), scale) / scale
+
+
+def _bounds_of(pure: Pure, kind: Kind, best_seen: float, ceiling: float) -> Bounds:
+    """The bounds for one behaviour. ``ceiling`` bounds the quality of any rule, and so of its opposite."""
+    if statistic_of(pure) is Statistic.NOTHING:
+        return (_quality_alone(kind, pure),) * 2
+    if pure == "bayes":  # it could ignore what it sees, or copy one agent
+        return max(_quality_alone(kind, pure), best_seen), ceiling
+    return 0.5 if isinstance(pure, Logit) else 1 - ceiling, ceiling
+
+
+@functools.lru_cache(maxsize=4096)
+def _quality_alone(kind: Kind, pure: Pure | None = None) -> float:
+    """The quality of an agent that sees nobody, under its own behaviour or under ``pure``."""
+    kind = kind if pure in (None, kind.behaviour) else replace(kind, behaviour=pure)
+    level, even = kind.level(Evidence().likelihoods), np.zeros(1)
+    response = kind.responses(kind.cases(level, 0, level).reshape(1), even, even)[0]
+    return float((1 - kind.prior) * response[0, 0] + kind.prior * response[1, 1])
+
+
+def _distance(kind: Kind) -> float:
+    """The Bhattacharyya distance between a signal's laws in the two states."""
+    signal = kind.signal
+    if isinstance(signal, Gaussian):
+        return 1 / (2 * signal.sigma**2)
+    overlap = math.fsum(math.sqrt(zero * one) for zero, one in zip(signal.zero, signal.one, strict=True))
+    return max(-math.log(overlap), 0.0) if overlap else math.inf
+
+
+def _least_accuracy_of_voters(setting: Setting) -> float:
+    """If all agents count unbiased votes, none is right less often than the worst signal. Otherwise 0."""
+    accuracies = []
+    for kind in setting.kinds:
+        votes = all(pure in ("majority", "signal") for pure, _ in pure_parts(kind.behaviour))
+        if not (votes and isinstance(kind.signal, BinarySignal) and kind.ties in SYMMETRIC_TIE_RULES):
+            return 0.0
+        accuracies += kind.signal.accuracies
+    return float(min(accuracies)) if min(accuracies) >= HALF else 0.0

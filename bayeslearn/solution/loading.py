@@ -1,0 +1,77 @@
+"""Opens the solutions that any release pickled."""
+
+import pickle
+from collections.abc import Callable, Iterable
+from os import PathLike
+from typing import Any
+
+from ..errors import InputError
+from ..model import BinarySignal, Kind, Setting
+from ..network import Network
+from ..reporting.frozen import FrozenDict
+from ..results.options import Options
+from .storing import Deferred, restore, result_class
+from .unpickling import Reader, Record, array_of
+
+_DAMAGE = (
+    pickle.UnpicklingError,
+    EOFError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
+
+
+def load(path: str | PathLike[str], *, allow: Iterable[Any] = ()) -> Any:
+    """Open a pickled ``Solution`` of this or an earlier release, without running code from the file.
+
+    The file may also hold lists, tuples and dicts of solutions.
+
+    Args:
+        allow: Classes of your own that the labels belong to. Unpickling runs their code.
+    """
+    with open(path, "rb") as file:
+        try:
+            return _revived(Reader(file, allow).load())
+        except InputError as error:
+            raise InputError(f"cannot open {path}: {error}") from None
+        except (*_DAMAGE, RecursionError) as error:
+            raise InputError(
+                f"cannot open {path}: it is not a whole pickle of a solution ({error})"
+            ) from None
+
+
+def _revived(value: Any) -> Any:
+    """A value with the real objects in place of records."""
+    if type(value) is dict:
+        return {key: _revived(entry) for key, entry in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_revived, value))
+    if not isinstance(value, Record):
+        return value
+    if value.name not in _REVIVERS:
+        raise InputError(f"it holds a {value.name}, and load opens only solutions; try pickle.load")
+    return _REVIVERS[value.name](value)
+
+
+def _first_release_solution(record: Record) -> Any:
+    """Release 0.1.0 pickled a solution's attributes, with all the tables of its engine, which are dropped."""
+    network, setting, inference = (record.state[name].state for name in ("network", "setting", "inference"))
+    network = Network(network["labels"], *(array_of(network[name]).copy() for name in ("starts", "seen")))
+    rules = setting["model"], setting["prior"], setting["ties"]
+    kinds = (Kind(BinarySignal.of(*signal.arguments), *rules) for signal in setting["signals"])
+    setting = Setting(tuple(kinds), setting["kinds"])
+    options = Options.of(setting, network.labels, *record.state["options"].arguments[4:])
+    inference = Deferred(network, setting, options, inference["qualities"], inference["network_quality"])
+    extras = {name: value for name, value in record.state.items() if name == "proved"}
+    return result_class(record.name.rpartition(".")[2])(network, setting, inference, options, **extras)
+
+
+_REVIVERS: dict[str, Callable[[Record], Any]] = {
+    "bayeslearn.solution.storing.restore": lambda record: restore(*record.arguments),
+    "bayeslearn.solution.result.Solution": _first_release_solution,
+    "bayeslearn.optimize.optimum.Optimum": _first_release_solution,
+    "bayeslearn.reporting.frozen.FrozenDict": lambda record: FrozenDict(_revived(*record.arguments)),
+}
