@@ -46,6 +46,7 @@ class Rule(Tabular):
     _solved: Solved
     _number: int
     max_observations: int
+    _before_signal: bool = False
 
     @property
     def agent(self) -> Hashable:
@@ -64,15 +65,7 @@ class Rule(Tabular):
 
         A Gaussian signal has too many values, so there each observation has one decision, without a signal.
         """
-        return self._listed(self._clues)
-
-    @cached_property
-    def observations(self) -> tuple[Decision, ...]:
-        """A decision without a signal for each possible observation, which has its public belief."""
-        return self._listed({None: NO_CLUE})
-
-    def _listed(self, clues: Mapping[int | None, Clue]) -> tuple[Decision, ...]:
-        solved, agent, viewpoint = self._solved, self.agent, self._viewpoint
+        solved, agent, viewpoint, clues = self._solved, self.agent, self._viewpoint, self._clues
         try:
             joint = solved.inference.joint(solved.network.sees(self._number), self.max_observations)
         except TooLargeError as error:
@@ -92,6 +85,11 @@ class Rule(Tabular):
             ]
         return tuple(rows)
 
+    @property
+    def observations(self) -> "Rule":
+        """The table before the signal: each observation with its public belief and its chance of action 1."""
+        return replace(self, _before_signal=True)
+
     def __iter__(self) -> Iterator[Decision]:
         return iter(self.rows)
 
@@ -105,7 +103,10 @@ class Rule(Tabular):
         return self.rows[index]
 
     def lookup(self, seen: Mapping[Hashable, int] | None = None, *, signal: Any = None) -> Decision:
-        """The decision on one observation, at any size of table. ``seen`` names everyone the agent sees."""
+        """The decision on one observation, at any size of table. ``seen`` names everyone the agent sees.
+
+        An observation that the agents never produce is answered too, and marked ``off_path``.
+        """
         solved, clue = self._solved, NO_CLUE
         if signal is not None:
             clue = self._kind.signal.clue(signal)
@@ -114,10 +115,12 @@ class Rule(Tabular):
         actions = FrozenDict(zip(self.sees, given.values(), strict=True))
         likelihoods = solved.inference.likelihoods(given)
         off_path = not any(likelihoods)
+        if off_path:
+            likelihoods = solved.limit_off_path(given)
         if not _compatible(likelihoods, clue):
             with_signal = f" with signal {signal}" * any(likelihoods)
             raise InputError(
-                f"the observation {actions!r}{with_signal} is impossible: it has probability 0, so agent "
+                f"the observation {actions!r}{with_signal} is impossible: each state is ruled out, so agent "
                 f"{reprlib.repr(self.agent)} has no posterior for it; its rule lists the possible ones"
             )
         return Decision(
@@ -150,13 +153,15 @@ class Rule(Tabular):
     def _clues(self) -> dict[int | None, Clue]:
         """The signals that the table lists."""
         signal = self._kind.signal
-        return {None: NO_CLUE} if isinstance(signal, Gaussian) else dict(enumerate(signal.clues))
+        if self._before_signal or isinstance(signal, Gaussian):
+            return {None: NO_CLUE}
+        return dict(enumerate(signal.clues))
 
     @cached_property
     def _viewpoint(self) -> Viewpoint:
         solved = self._solved
         setting = solved.setting.of_agents([*solved.network.sees(self._number), self._number])
-        return Viewpoint(setting, False, setting.rounded)
+        return Viewpoint(setting, bool(solved.sees_rounded[self._number]), setting.rounded)
 
     @cached_property
     def _cases(self) -> list[tuple[Reaction, Number, Number]]:
@@ -209,7 +214,8 @@ class Rule(Tabular):
         A mixture has chances in place of actions. The signs of a Gaussian signal stand for its values.
         """
         kind = self._kind
-        signals = list(map(str, self._clues)) if None not in self._clues else ["below 0", "above 0"]
+        values = map(str, range(len(kind.signal.finite.clues)))
+        signals = ["below 0", "above 0"] if isinstance(kind.signal, Gaussian) else list(values)
         in_chances = isinstance(kind.behaviour, Mixture) and not kind.smooth
         totals: dict[tuple[Any, ...], Number] = {}
         for (strategy, ties, _, share), zero, one in self._cases:
@@ -228,11 +234,11 @@ class Rule(Tabular):
     def _columns(self) -> dict[str, Callable[[Decision], Any]]:
         """What the table tells of each decision, after the actions seen."""
         kind = self._kind
-        if not isinstance(kind.signal, Gaussian):
+        if None not in self._clues:
             choice = "action" if isinstance(kind.behaviour, str) else "chance_of_one"
             return {name: attrgetter(name) for name in ("signal", "probability", "posterior", choice, "tie")}
-        parts = [pure for pure, _ in pure_parts(kind.behaviour)]
-        names = [f"threshold if {pure}" for pure in parts] if parts[1:] else ["threshold"]
+        parts = [pure for pure, _ in pure_parts(kind.behaviour) if isinstance(kind.signal, Gaussian)]
+        names = [f"threshold if {pure}" if parts[1:] else "threshold" for pure in parts]
         return {
             **{name: attrgetter(name) for name in ("probability", "public_belief")},
             **{name: methodcaller("threshold_under", pure) for name, pure in zip(names, parts, strict=True)},

@@ -4,13 +4,20 @@ import math
 import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..inference import Inference
-from ..model import Setting
+from ..inference import Inference, sees_rounded
+from ..model import Pair, Setting
 from ..network import Network
 from ..results.options import Options
+
+if TYPE_CHECKING:
+    from ..exact.trembling import Trembling
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +28,21 @@ class Solved:
     setting: Setting
     inference: Inference
     options: Options
+
+    @cached_property
+    def sees_rounded(self) -> NDArray[np.bool_]:
+        """For each agent, whether what it sees rests on a Gaussian or logit agent."""
+        return sees_rounded(self.network, self.setting)
+
+    def limit_off_path(self, actions: Mapping[int, int]) -> Pair:
+        """A pair in the ratio that some actions' likelihoods approach as trembles vanish."""
+        return self._trembling.likelihoods(actions)
+
+    @cached_property
+    def _trembling(self) -> "Trembling":
+        from ..exact.trembling import Trembling
+
+        return Trembling(self.network, self.setting, self.options.memory)
 
     def numbered(self, actions: Mapping[Hashable, int], name: str) -> dict[int, int]:
         """The actions that a user gave, checked, by agent number."""

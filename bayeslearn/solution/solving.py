@@ -78,8 +78,9 @@ def solve(
         reason, partial = str(error), error.partial
     mends = _mends(method, exact and not setting.rounded, time.time() > deadline)
     low, high = bounds = bounds_on_quality(network, setting, partial)
+    drawn = "" if seed is None else " over fresh draws of the order, and bayeslearn.sweep for this seed"
     raise TooLargeError(
-        f"{reason}. L is proved to lie between {low:g} and {high:g}, and bayeslearn.simulate estimates it. "
+        f"{reason}. L is proved to lie between {low:g} and {high:g}; bayeslearn.simulate estimates it{drawn}. "
         f"For the exact value, {'; or '.join(mends)}",
         partial,
         bounds,
