@@ -80,8 +80,8 @@ def solve(
     low, high = bounds = bounds_on_quality(network, setting, partial)
     drawn = "" if seed is None else " over fresh draws of the order, and bayeslearn.sweep for this seed"
     raise TooLargeError(
-        f"{reason}. L is proved to lie between {low:g} and {high:g}; bayeslearn.simulate estimates it{drawn}. "
-        f"For the exact value, {'; or '.join(mends)}",
+        f"{reason}. L is proved to lie between {low:g} and {high:g}; bayeslearn.simulate estimates it"
+        f"{drawn}. For the exact value, {'; or '.join(mends)}",
         partial,
         bounds,
     )
