@@ -1,5 +1,4 @@
 import json
-import pickle
 import random
 import tracemalloc
 from collections import defaultdict
@@ -36,20 +35,14 @@ def conditional_law(law, agents, prior):
     return {pattern: tuple(pair) for pattern, pair in table.items()}
 
 
-def expected_leans(law, sees, agent, q, prior, model, **_):
-    table = defaultdict(lambda: (0, 0))
-    for view, pair in conditional_law(law, sees[agent], prior).items():
-        leans = []
-        for signal in (0, 1):
-            zero, one = (
-                (prior if t else 1 - prior) * pair[t] * oracle.signal_chance(q, agent, signal, t)
-                for t in (0, 1)
-            )
-            if zero or one or model == "majority":
-                lean = one - zero if model == "bayes" else 2 * (sum(view) + signal) - len(view) - 1
-                leans.append((lean > 0) - (lean < 0))
-        key = (leans[0], leans[-1])
-        table[key] = (table[key][0] + pair[0], table[key][1] + pair[1])
+def expected_cases(law, sees, agent, **options):
+    """The probability of each case. The oracle gives the likelihoods, and the model says what case they are."""
+    setting = Setting.parse(range(len(sees)), **options)
+    kind, table = setting.kind(agent), defaultdict(lambda: (0, 0))
+    for view, pair in conditional_law(law, sees[agent], options["prior"]).items():
+        true, margin, naive, _ = setting.evidence(dict(zip(sees[agent], view, strict=True)), pair)
+        case = int(kind.cases(kind.level(true), margin, kind.level(naive)))
+        table[case] = (table[case][0] + pair[0], table[case][1] + pair[1])
     return table
 
 
@@ -81,7 +74,7 @@ def test_every_query_matches_the_oracle(seed, monkeypatch):
         for k in range(n + 1)
     ]
     for agent in range(n):
-        assert solved.lean_probabilities(agent) == expected_leans(law, sees, agent, **options)
+        assert solved.case_probabilities(agent) == expected_cases(law, sees, agent, **options)
 
     agents = rng.sample(range(n), rng.randint(0, n))
     expected, joint = conditional_law(law, agents, options["prior"]), solved.joint(agents, 2**n)
@@ -112,11 +105,6 @@ def test_floats_are_the_rounded_fractions():
     assert isinstance(rounded.network_quality, float)
 
 
-def test_a_solved_network_can_be_pickled():
-    solved = solve(star(3), 0.7)
-    assert pickle.loads(pickle.dumps(solved)).correct_counts() == solved.correct_counts()
-
-
 def test_the_memory_budget_is_kept():
     expected = solve(star(17), 0.7).qualities
     tracemalloc.start()
@@ -132,7 +120,9 @@ def test_limits_are_refused():
         solve(star(28), 0.7)
     with pytest.raises(TooLargeError, match="too many digits"):
         solve(star(27), "0." + "7" * 500)
-    with pytest.raises(TooLargeError, match="raise memory"):
+    with pytest.raises(TooLargeError, match="bytes of memory"):
         solve(star(27), 0.7, memory=10**8)
+    with pytest.raises(TooLargeError, match="see 20 others"):
+        solve(star(21), 0.7, model="logit:1")
     with pytest.raises(TooLargeError, match="more than 15 ways"):
         solve(star(4), 0.7).joint(range(4), 15)

@@ -219,12 +219,12 @@ def test_the_command_explains_off_the_path(model):
 
 def test_the_command_explains_without_a_signal_and_with_a_gaussian_one():
     def record(line):
-        return json.loads(run(f"explain path:2 --agent 1 --format json {line}").stdout)
+        return json.loads(run(f"explain complete:2 --agent 1 --format json {line}").stdout)
 
     assert record("--seen 1")["public_belief"] == "7/10"
     assert [row["public_belief"] for row in record("--public")["rows"]] == ["3/10", "7/10"]
     assert [record(f"--q gaussian:1 --seen 1 --signal {value}")["action"] for value in (-0.9, -0.8)] == [0, 1]
-    assert "must be 0 or 1" in run("explain path:2 --agent 0 --signal 0.5").stderr
+    assert "must be 0 or 1" in run("explain complete:2 --agent 0 --signal 0.5").stderr
 
 
 def test_the_bounds_hold_for_every_behaviour():
@@ -264,7 +264,7 @@ def test_a_time_limit_is_kept(method):
 
 
 def test_the_command_names_the_command_that_estimates():
-    done = run("solve path:40 --method enumerate")
+    done = run("solve complete:40 --method enumerate")
     assert done.exit_code == 3
     assert "between 0.6999 and" in done.stderr
-    assert "`bayeslearn simulate path:40 ...`" in done.stderr
+    assert "`bayeslearn simulate complete:40 ...`" in done.stderr

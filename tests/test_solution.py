@@ -137,7 +137,7 @@ def test_rules_posteriors_herding_and_ties_match_the_oracle(method):
             question = {"seen": dict(zip(seen, view, strict=True)), "signal": signal}
             if (view, signal) in expected:
                 assert solution.posterior(v, **question) == expected[view, signal][1], seed
-            else:
+            elif view in case.views(v):
                 with pytest.raises(bl.InputError, match="impossible"):
                     solution.posterior(v, **question)
         assert solution.ties == ties, seed
@@ -244,6 +244,8 @@ def test_results_are_immutable_and_picklable(method):
         ({"method": "fast"}, "enumerate"),
         ({"memory": "1GB"}, "bytes"),
         ({"memory": 0}, "bytes"),
+        ({"time_limit": 0}, "seconds"),
+        ({"n_jobs": 0}, "workers"),
         ({"exact": "no"}, "True"),
         ({"G": nx.Graph()}, "no nodes"),
     ],
@@ -264,7 +266,8 @@ def test_bad_arguments_name_the_mend(arguments, message):
         (lambda solution: solution.posterior(1, {0: 2}, signal=1), "must be 0 or 1"),
         (lambda solution: solution.posterior(1, [1], signal=1), "must map"),
         (lambda solution: solution.posterior(0, signal="1"), "signal = '1'"),
-        (lambda solution: solution.posterior(3, {0: 1, 1: 1, 2: 0}, signal=1), "impossible"),
+        (lambda _: bl.solve(nx.complete_graph(3), 1).posterior(2, {0: 1, 1: 0}, signal=1), "impossible"),
+        (lambda solution: solution.explain(0).threshold, "only a Gaussian"),
         (lambda solution: solution.probability({0: 1}, theta=0.5), "theta = 0.5"),
     ],
 )

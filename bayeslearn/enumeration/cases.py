@@ -16,8 +16,11 @@ from .numbers import Bins, Pairs
 class Observations:
     """Some patterns of the actions of the agents ``seen``, with their weights in each state."""
 
-    def __init__(self, setting: Setting, seen: Sequence[int], patterns: Bins, weights: Pairs) -> None:
-        self._setting, self._seen, self._patterns, self._weights = setting, seen, patterns, weights
+    def __init__(
+        self, setting: Setting, seen: Sequence[int], patterns: Bins, weights: Pairs, denominator: int
+    ) -> None:
+        self._setting, self._seen, self._patterns = setting, seen, patterns
+        self._true = weights, denominator
 
     def cases(self, kind: Kind, rounded: bool) -> Bins:
         """The cases of an agent of this kind. ``rounded`` weights rest on a Gaussian or logit agent."""
@@ -25,25 +28,25 @@ class Observations:
         margins: Ints | int = 0
         naive_levels: Ints | int = 0
         if Statistic.LIKELIHOODS in kind.statistics:
-            weights = self._weights
-            levels = kind.rounded_levels(numbers.log_ratios(weights)) if rounded else _levels(kind, weights)
+            true = self._true
+            levels = kind.rounded_levels(numbers.log_ratios(true[0])) if rounded else _levels(kind, *true)
         if Statistic.MARGIN in kind.statistics:
             margins = 2 * np.bitwise_count(self._patterns).astype(np.int32) - len(self._seen)
         if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
-            naive = self._naive_weights
-            naive_levels = np.where(naive.any(axis=(0, 1)), _levels(kind, naive), kind.shape[0] - 1)
+            naive = self._naive
+            naive_levels = np.where(naive[0].any(axis=(0, 1)), _levels(kind, *naive), kind.shape[0] - 1)
         return np.full(len(self._patterns), kind.cases(levels, margins, naive_levels), np.int32)
 
     def responses(self, kind: Kind, cases: Bins) -> Floats:
         """A smooth kind's P(action | theta), by observation, action and theta."""
-        true = numbers.log_ratios(self._weights)
+        true = numbers.log_ratios(self._true[0])
         is_naive = Statistic.NAIVE_LIKELIHOODS in kind.statistics
-        naive = numbers.log_ratios(self._naive_weights) if is_naive else true
+        naive = numbers.log_ratios(self._naive[0]) if is_naive else true
         return kind.responses(cases.astype(np.int64), true, naive)
 
     @functools.cached_property
-    def _naive_weights(self) -> Pairs:
-        """The weights that the patterns would have if each action were its agent's vote."""
+    def _naive(self) -> tuple[Pairs, int]:
+        """The patterns' weights if each action were its agent's vote, and their denominator."""
         weights, largest = np.ones((2, 1, len(self._patterns)), np.uint32), 1
         for bit, agent in enumerate(reversed(self._seen)):
             zero, one = self._setting.signal(agent).finite.vote_for_one
@@ -51,7 +54,7 @@ class Observations:
             largest *= denominator
             factors = numbers.take(votes, self._patterns >> bit & 1)
             weights = numbers.multiply(weights, factors, numbers.digits_for(largest))
-        return weights
+        return weights, largest
 
 
 def whole_numbers(pairs: Sequence[Pair]) -> tuple[Pairs, int]:
@@ -61,17 +64,17 @@ def whole_numbers(pairs: Sequence[Pair]) -> tuple[Pairs, int]:
 
 
 @functools.lru_cache(maxsize=256)
-def _counterweights(kind: Kind) -> list[Pairs]:
+def _counterweights(kind: Kind) -> list[tuple[Pairs, int]]:
     """For each threshold, the factors that make an observation at it equally likely in both states."""
-    return [whole_numbers([(one, zero)])[0] for zero, one in kind.thresholds]
+    return [whole_numbers([(one, zero)]) for zero, one in kind.thresholds]
 
 
-def _levels(kind: Kind, weights: Pairs) -> Ints:
+def _levels(kind: Kind, weights: Pairs, denominator: int) -> Ints:
     """Each threshold below the ratio of the weights counts 2, and one at it counts 1."""
     rows = weights.shape[2]
     levels = np.full(rows, len(kind.thresholds), np.int16)
-    for factors in _counterweights(kind):
-        digits = weights.shape[1] + factors.shape[1]
+    for factors, scale in _counterweights(kind):
+        digits = numbers.digits_for(denominator * scale)
         levels += numbers.signs(numbers.multiply(weights, factors.repeat(rows, axis=2), digits))
     return levels.astype(np.int64)
 

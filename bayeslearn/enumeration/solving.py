@@ -115,11 +115,12 @@ class Enumeration:
     def _find_rule(self, agent: int) -> None:
         kind, seen = self._setting.kind(agent), self._walk.sees[agent]
         half, mirrored = self._halves and bool(seen), mirrored_cases(kind)
-        sums = numbers.empty_sums(numbers.digits_for(self._walk.denominator(seen)), len(mirrored))
+        denominator = self._walk.denominator(seen)
+        sums = numbers.empty_sums(numbers.digits_for(denominator), len(mirrored))
         rule = np.zeros(2 ** len(seen), _index_type(len(mirrored)))
         smooth_responses = np.zeros((len(rule) * kind.smooth, 2, 2))
         for patterns, weights in self._walk.tallies(seen, half=half):
-            observations = Observations(self._setting, seen, patterns, weights)
+            observations = Observations(self._setting, seen, patterns, weights, denominator)
             cases = observations.cases(kind, self._sees_rounded[agent])
             numbers.add_into(sums, cases, weights)
             _record(rule, patterns, cases, mirrored, half)

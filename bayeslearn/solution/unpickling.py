@@ -24,7 +24,7 @@ _RECORDED = re.compile(
     r"bayeslearn\..+|builtins\.object|numpy\.(dtype|ndarray|_core\.(multiarray\._reconstruct|numeric\._frombuffer))"
 )
 _VALUE_TYPES = (
-    *(bytearray, bytes, complex, frozenset, range, set, tuple, Decimal, Fraction),
+    *(bytearray, bytes, complex, float, frozenset, range, set, tuple, Decimal, Fraction),
     *(datetime.date, datetime.datetime, datetime.time, datetime.timedelta, datetime.timezone),
 )
 
@@ -60,8 +60,10 @@ def _from_bytes(dtype: Record, data: bytes) -> NDArray[Any]:
 
 
 def _reconstructor(cls: Any, base: Any, state: Any) -> Any:
-    """How the protocols 0 and 1 make an object, whose base is ``object`` or ``tuple``."""
-    return cls.__new__(cls, *(state or ()))
+    """How the protocols 0 and 1 make an object, from the value of its built-in base class."""
+    if issubclass(cls, Record):
+        return cls(*(state or ()))
+    return object.__new__(cls) if state is None else type(state).__new__(cls, state)
 
 
 def _name(maker: Any) -> str:

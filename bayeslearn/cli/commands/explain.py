@@ -21,7 +21,7 @@ OFF_PATH = (
     "explain complete:5 --agent 2",
     "explain complete:5 --agent 2 --seen 0=1,1=1 --signal 0",
     "explain complete:5 --agent 2 --seen 11",
-    "explain path:5 --q gaussian:1 --agent 4",
+    "explain complete:5 --q gaussian:1 --agent 4",
     "explain karate --agent 33 --summary",
 )
 @click.option("--agent", required=True, metavar="LABEL", help="The agent to explain.")

@@ -19,7 +19,7 @@ PLOTS = {"quality": "plot_network", "herding": "plot_herding", "counts": "plot_c
     "solve karate",
     "solve butterfly:3 --q 2/3 --model majority --plot butterfly.png",
     "solve complete:4 --order 3,1,0,2 --ties coin --show herding",
-    "solve path:10 --q gaussian:1",
+    "solve grid:4 --q gaussian:1",
     "solve karate --model bayes,0=one,33=bayes+0.1signal",
     "solve friends.csv --q accuracies.csv --order random --seed 1 --format csv",
 )
