@@ -36,7 +36,7 @@ def conditional_law(law, agents, prior):
 
 
 def expected_cases(law, sees, agent, **options):
-    """The probability of each case. The oracle gives the likelihoods, and the model says what case they are."""
+    """The oracle gives each observation's likelihoods, and the model says what case that is."""
     setting = Setting.parse(range(len(sees)), **options)
     kind, table = setting.kind(agent), defaultdict(lambda: (0, 0))
     for view, pair in conditional_law(law, sees[agent], options["prior"]).items():

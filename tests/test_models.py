@@ -86,8 +86,8 @@ def test_the_tables_add_up_to_the_qualities_and_the_ties():
             assert sum(rule.summary().to_pandas(exact=True)["probability"]) == same(solution, 1)
             if rule[0].signal is None:
                 continue
-            right = sum(row.probability * (1 - abs(one - row.posterior)) * chance
-                        for row in rule for one, chance in enumerate([1 - row.chance_of_one, row.chance_of_one]))  # fmt: skip
+            beliefs = [(row.probability, row.posterior, row.chance_of_one) for row in rule]
+            right = sum(weight * (p * one + (1 - p) * (1 - one)) for weight, p, one in beliefs)
             assert right == same(solution, solution.quality[v]), case
             if isinstance(model, str):
                 assert rule.tie_probability == same(solution, sum(row.probability for row in rule if row.tie))
@@ -246,7 +246,7 @@ def test_the_bounds_hold_for_every_behaviour():
 @pytest.mark.parametrize("model", ["bayes", "majority"])
 def test_a_refusal_has_bounds_and_names_the_estimate(model):
     G = nx.gnp_random_graph(18, 0.5, seed=1)
-    with pytest.raises(bl.TooLargeError, match="bayeslearn.simulate.*raise the memory budget") as refusal:
+    with pytest.raises(bl.TooLargeError, match=r"bayeslearn\.simulate.*raise the memory budget") as refusal:
         bl.solve(G, 0.7, model=model, memory=2**15, exact=False)
     low, high = refusal.value.bounds
     assert 0.699 < low <= bl.solve(G, 0.7, model=model).network_quality <= high < 0.96

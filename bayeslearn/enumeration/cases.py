@@ -72,11 +72,11 @@ def _counterweights(kind: Kind) -> list[tuple[Pairs, int]]:
 def _levels(kind: Kind, weights: Pairs, denominator: int) -> Ints:
     """Each threshold below the ratio of the weights counts 2, and one at it counts 1."""
     rows = weights.shape[2]
-    levels = np.full(rows, len(kind.thresholds), np.int16)
+    levels = np.full(rows, len(kind.thresholds), np.int64)
     for factors, scale in _counterweights(kind):
         digits = numbers.digits_for(denominator * scale)
         levels += numbers.signs(numbers.multiply(weights, factors.repeat(rows, axis=2), digits))
-    return levels.astype(np.int64)
+    return levels
 
 
 def mirrored_cases(kind: Kind) -> NDArray[np.int32]:

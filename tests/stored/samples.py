@@ -39,7 +39,7 @@ def samples():
         "long": bl.solve(nx.complete_graph(3), "0." + "7" * 250),
         "optimum": bl.best_order(nx.star_graph(3), 0.7),
     }
-    assert solutions["long"].quality and solutions["plain"].ties  # cached answers get pickled too
+    answers(solutions["plain"])  # that release pickled its cached answers too
     return solutions
 
 
