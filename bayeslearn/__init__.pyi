@@ -35,6 +35,7 @@ from .optimize.search.searching import search_order as search_order
 from .simulation.result import Simulation as Simulation
 from .simulation.simulating import simulate as simulate
 from .solution.decision import Decision as Decision
+from .solution.loading import load as load
 from .solution.result import Solution as Solution
 from .solution.rules import Rule as Rule
 from .solution.solving import solve as solve
