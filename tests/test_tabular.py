@@ -80,6 +80,14 @@ def test_a_label_is_never_a_formula(label):
     assert read_csv(report((label, 1)).to_csv())[0]["agent"][0] in "'\\"
 
 
+@pytest.mark.parametrize("label", ["a;=1+1", 'a;"=1+1;', "a; @x", "a;b", 'a,"b"'])
+def test_a_label_is_one_cell_and_no_formula_where_semicolons_separate(label):
+    text = report((label, 1)).to_csv()
+    assert read_csv(text)[0]["agent"].replace("'", "") == label
+    cells = [cell for row in csv.reader(text.splitlines(), delimiter=";") for cell in row]
+    assert not [cell for cell in cells if cell.lstrip().startswith(("=", "@"))]
+
+
 def test_labels_stay_text():
     result = report(("<b>R&D_1 100% $x$ \\input{a}\x1b[2J", 1))
     assert "&lt;b&gt;R&amp;D" in result._repr_html_()

@@ -109,6 +109,6 @@ class NodeFinder:
 
 def _loosely(text: str) -> str:
     """The text without case, brackets, quotes, spacing or a whole number's padding."""
-    parts = unicodedata.normalize("NFKC", text).casefold().strip().strip("()[]").split(",")
-    words = [" ".join(part.split()).strip("'\"") for part in parts]
+    parts = unicodedata.normalize("NFKC", text).replace(";'", ";").casefold().strip().strip("()[]")
+    words = [" ".join(part.split()).strip("'\"") for part in parts.split(",")]
     return ",".join(str(int(whole[1])) if (whole := WHOLE_NUMBER.fullmatch(word)) else word for word in words)

@@ -1,8 +1,6 @@
 """A table as CSV, LaTeX, aligned text or HTML, and values as JSON."""
 
-import csv
 import html
-import io
 import math
 import numbers
 import re
@@ -28,6 +26,9 @@ NOTEBOOK_CHARACTERS = 400
 PAGE_ROWS = 40  # what a page of LaTeX's article class holds, with room for a caption
 
 _PLAIN = 'class="tex2jax_ignore mathjax_ignore"'  # else Jupyter typesets a label that has dollar signs
+_SEPARATOR = re.compile('[,;"]')
+# A spreadsheet runs a cell that starts so. Where ; separates, it also starts a cell inside quotes.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
 
 
 class Table(NamedTuple):
@@ -43,10 +44,8 @@ class Table(NamedTuple):
 
 def as_csv(table: Table, exact: bool) -> str:
     """Decimals, and if ``exact`` the fractions too."""
-    text = io.StringIO()
     lines = _lines(table, _csv_cell, fraction_text if exact else lambda value: "", "{}_exact")
-    csv.writer(text, lineterminator="\n").writerows(lines)
-    return text.getvalue()
+    return "".join((",".join(line) or '""') + "\n" for line in lines)
 
 
 def as_latex(table: Table) -> str:
@@ -60,15 +59,13 @@ def as_latex(table: Table) -> str:
 
 
 def as_text(table: Table) -> str:
-    """Aligned columns above the facts."""
-    from rich.cells import cell_len
+    """Aligned columns above the facts. rich measures the cells, but its ``Table`` is 30 times slower."""
+    from rich.cells import cell_len, set_cell_size
 
     head, *body = _lines(table, _shown_cell, short_fraction_text)
     widths = [max(map(cell_len, column)) for column in zip(head, *body, strict=True)]
-    lines = [
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        for line in (head, ["-" * width for width in widths], *body)
-    ]
+    rule = tuple("-" * width for width in widths)
+    lines = ["  ".join(map(set_cell_size, line, widths)) for line in (head, rule, *body)]
     return "\n".join(map(str.rstrip, [*lines, "", *_fact_lines(table)])).rstrip() + "\n"
 
 
@@ -154,8 +151,8 @@ def _csv_cell(value: Any) -> str:
         return fraction_text(value)
     if isinstance(value, numbers.Real):
         return str(value)
-    text = "" if value is None else plain_text(value)
-    return "'" + text if text.lstrip().startswith(tuple("=+-@")) else text  # else a spreadsheet would run it
+    text = _FORMULA.sub(r"\1'", "" if value is None else plain_text(value))
+    return '"{}"'.format(text.replace('"', '""')) if _SEPARATOR.search(text) else text
 
 
 def _latex_cell(value: Any) -> str:
