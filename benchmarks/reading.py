@@ -23,6 +23,8 @@ def _files() -> Iterator[tuple[str, bytes]]:
     yield "an edge list", plain.encode()
     yield "a gzipped edge list", gzip.compress(plain.encode(), compresslevel=1)
     yield "a Windows-1252 CSV of names", f"Source,Target,Weight\n{named}".encode("cp1252")
+    contacts = "".join(f"{turn // 3 * 20} {u} {v}\n" for turn, (u, v) in enumerate(pairs))
+    yield "a list of contacts in time, with the columns to be found", contacts.encode()
     yield "Matrix Market", (banner + plain).encode()
     yield "Pajek", f"*Vertices {NODES}\n*Edges\n{plain}".encode()
 

@@ -6,6 +6,8 @@ import networkx as nx
 import pytest
 
 import bayeslearn as bl
+from bayeslearn.graphs.table import read_table
+from bayeslearn.model import Gaussian, Logit, Mixture, Signal
 
 NAMED = nx.path_graph(["Doe, J", "NA", "Zoë Ann", "#1"])
 NUMBERED = nx.path_graph([1, 2, 3])
@@ -182,3 +184,51 @@ def test_a_sweep_tells_accuracies_for_each_agent_apart():
     assert [row[2] for row in result.as_table().rows] == ["per agent 1", "per agent 2"] * 2
     assert {row[2] for row in result.by_agent().as_table().rows} == {"per agent 1", "per agent 2"}
     assert {row[2] for row in bl.sweep(NUMBERED, [first]).as_table().rows} == {"per agent"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "node,signal,behaviour\n1,gaussian:1,logit:4\n2,(0.8,0.6),\n*,signal(1/2 3/10 1/5),bayes+0.1signal\n",
+        "Model;Node;q\nbayes + 0.1 signal;*;signal(0.5, 0.3, 0.2 | 0.2, 0.3, "
+        "0.5)\nlogit:4;1;gaussian:1\n;2;(0.8,0.6)\n",
+        "1 gaussian:1 logit:4\n2 (0.8, 0.6) bayes+0.1signal\n3 signal(0.5 0.3 0.2) 0.9bayes+signal\n",
+    ],
+)
+def test_one_file_gives_signals_and_behaviours(tmp_path, text):
+    table = Signal(["1/2", "3/10", "1/5"], ["1/5", "3/10", "1/2"])
+    signals = {1: Gaussian(1), 2: (Fraction(4, 5), Fraction(3, 5)), 3: table}
+    assert read(bl.read_accuracies, tmp_path, text, NUMBERED) == signals
+    mixture = Mixture({"bayes": "9/10", "signal": "1/10"})
+    assert read(bl.graphs.read_behaviours, tmp_path, text, NUMBERED) == {1: Logit(4), 2: mixture, 3: mixture}
+
+
+@pytest.mark.parametrize(
+    "text", ["2,signal\n*,naive\n", '{"*": "naive", "2": "signal"}', "who;kind\n*;Naive\n2;signal\n"]
+)
+def test_a_row_gives_the_default_behaviour(tmp_path, text):
+    assert read(bl.graphs.read_behaviours, tmp_path, text, NUMBERED) == {1: "naive", 2: "signal", 3: "naive"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("two,one\n*,naive\n", "line 1: 'two' is not a node"),
+        ("node,model\ntwo,niave\n*,naive\n", "line 2: 'two' is not a node"),
+        ("2,niave\n*,naive\n", "line 1: model = 'niave' is unknown"),
+        ("*,bayes\n*,naive\n", "line 2 repeats"),
+        ("2,naive\n", r"misses \[1, 3\].* a row \*"),
+        ("node,a,b\n*,naive,bayes\n", "node,behaviour"),
+    ],
+)
+def test_bad_behaviours(tmp_path, text, message):
+    with pytest.raises(bl.InputError, match=message):
+        read(bl.graphs.read_behaviours, tmp_path, text, NUMBERED)
+
+
+def test_a_table_is_found_by_its_headings(tmp_path):
+    (tmp_path / "t").write_text("Study 1\n\nRound;Choice (0 or 1)\n1;0\n\n2\n")
+    table = read_table(tmp_path / "t", ["choice", "round"])
+    assert (table.column(*table.places("choice")), table.lines) == (["0", ""], [4, 6])
+    with pytest.raises(bl.InputError, match="t: it has no column 'agent'"):
+        read_table(tmp_path / "t", ["round", "agent"])

@@ -4,15 +4,21 @@ import gzip
 import io
 import json
 import random
+import re
 import subprocess
 import sys
+import tarfile
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import networkx as nx
+import openpyxl
 import pytest
+from click.testing import CliRunner
 
 import bayeslearn as bl
+from bayeslearn.cli import main
 from bayeslearn.graphs import load_network
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*network. :UserWarning")  # odd labels are meant here
@@ -576,3 +582,253 @@ def test_a_file_gives_the_right_graph_or_asks_for_the_option_that_does(name, rig
         assert (len(G), nx.Graph(G).number_of_edges()) == (right["nodes"], right["edges"])
         assert list(G) == right.get("labels", list(G))
         assert G.is_directed() == right.get("directed", G.is_directed())
+
+
+def as_rows(rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def contacts(people, count, step):
+    draw = random.Random(1)
+    return [(step * (turn // 3 + 1), *sorted(draw.sample(people, 2))) for turn in range(count)]
+
+
+@pytest.mark.parametrize("header", ["", "t,i,j\n", "when,one,other\n", "V1,V2,V3\n"])
+@pytest.mark.parametrize("people", [range(1098, 1173), range(1, 76), [f"p{n}" for n in range(30)]])
+def test_a_contact_list_is_read_by_the_columns_that_share_labels(saved, header, people):
+    rows = contacts(people, 2000, step=20)
+    G, report = load_network(saved(header + as_rows(rows)))
+    check(G, [row[1:] for row in rows])
+    assert (
+        "nodes from the columns " + " and ".join(map(repr, header.strip().split(",")[1:] or (2, 3))) in report
+    )
+
+
+@pytest.mark.parametrize("step", [1, 2, 20, 0.5])
+@pytest.mark.parametrize("count", [3, 30, 60, 400])
+@pytest.mark.parametrize("header", ["", "day,one,other\n"])
+def test_times_are_never_nodes(saved, header, count, step):
+    rows = contacts(range(1, 21), count, step)
+    check(bl.read_graph(saved(header + as_rows(rows)), columns=(2, 3)), [row[1:] for row in rows])
+    with suppress(bl.InputError):
+        check(bl.read_graph(saved(header + as_rows(rows))), [row[1:] for row in rows])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,name",
+        "id,age,grade",
+        "name,class,age",
+        "id,rank,score",
+        "name,birthplace,home",
+        "Id,Label",
+        "id,age",
+    ],
+)
+def test_a_table_of_nodes_is_no_network(saved, header):
+    draw, towns = random.Random(2), ["Rome", "Oslo", "Bern", "Riga"]
+    cells = {
+        "id": lambda n: n,
+        "name": lambda n: "N" + "abcdefgh"[n % 8] + "uvwx"[n // 8],
+        "rank": lambda n: 31 - n,
+    }
+    cells |= {
+        "label": cells["name"],
+        "birthplace": lambda n: draw.choice(towns),
+        "home": lambda n: draw.choice(towns),
+    }
+    rows = [
+        [cells.get(name, lambda n: draw.randint(7, 18))(n) for name in header.lower().split(",")]
+        for n in range(1, 31)
+    ]
+    with pytest.raises(bl.InputError):
+        bl.read_graph(saved(f"{header}\n{as_rows(rows)}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,friend1,friend2\n1,2,NA\n2,1,3\n3,4,\n4,,\n",
+        "id,person1,person2\n1,2,\n2,1,3\n3,4,\n4,3,\n",
+        "Respondent,Nominee,Nominee 2\n1,2,\n2,1,3\n3,4,\n4,3,\n",
+        "id,grade,1st choice,2nd choice\n1,3,2,\n2,4,1,3\n3,1,4,\n4,2,,\n",
+        "Who,,Answers\nid,friend1,friend2\n1,2,\n2,1,3\n3,4,\n4,,\nTotal,7,3\n",
+        "Wer,Freund,Nachbar,Alter\n1,2,,11\n2,1,3,12\n3,4,2,11\n4,3,,13\n",
+        "1 2\n2 1 3\n3 4\n4\n",
+    ],
+)
+def test_a_survey_is_refused_with_advice_that_works(saved, text):
+    with pytest.raises(bl.InputError, match="adjlist:FILE"):
+        bl.read_graph(saved(text))
+    check(bl.read_graph(saved(text), form="adjlist"), PATH)
+
+
+def test_the_columns_of_a_survey_can_be_chosen(saved):
+    path = saved("When,Name,Likes 1,Likes 2,Avoids 1,Avoids 2\nMon,Ann,Bob,,Di,Cy\nMon,Cy,Bob,Di,Ann,\n")
+    with pytest.raises(bl.InputError, match="--columns"):
+        bl.read_graph(path, form="adjlist")
+    G = bl.read_graph(path, columns=("name", "likes 1", 4), reverse=True)
+    check(G, [("Bob", "Ann"), ("Bob", "Cy"), ("Di", "Cy")], directed=True)
+
+
+@pytest.mark.parametrize("text", [",,9,1,2\n,,9,2,3\n,,8,3,4\n", "1 -> 2\n2 -> 3\n3 -> 4\n"])
+def test_the_columns_that_a_refusal_suggests_can_be_passed(saved, text):
+    with pytest.raises(bl.InputError) as refusal:
+        bl.read_graph(saved(text))
+    columns = tuple(map(int, re.search(r"--columns (\d),(\d)", str(refusal.value)).groups()))
+    check(bl.read_graph(saved(text), columns=columns), PATH)
+
+
+@pytest.mark.parametrize("columns", ["ab", ("a",), ("a", "a"), ("a", "z"), (0, 1), (1, 4), (1.0, 2.0)])
+def test_bad_columns(saved, columns):
+    with pytest.raises(bl.InputError, match="heading"):
+        bl.read_graph(saved("a,b,c\n1,2,3\n"), columns=columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "edges", "lone"),
+    [
+        (
+            "who,party,picnic,play\nAnn,2,0,0\nBob,1,3,NA\n",
+            [("Ann", "party"), ("Bob", "party"), ("Bob", "picnic")],
+            ["play"],
+        ),
+        (
+            ",E1,E2,Total\nAnn,1,0,1\nBob,1,1,2\nTotal,2,1,3\n",
+            [("Ann", "E1"), ("Bob", "E1"), ("Bob", "E2")],
+            [],
+        ),
+        (",1,2,3\n1,1,0,0\n2,0,1,1\n", [("L1", "R1"), ("L2", "R2"), ("L2", "R3")], []),
+        ("1 0 0 0\n0 1 1 0\n0 0 0 0\n", [("L1", "R1"), ("L2", "R2"), ("L2", "R3")], ["L3", "R4"]),
+    ],
+)
+def test_a_two_mode_matrix(saved, text, edges, lone):
+    with pytest.raises(bl.InputError, match="bipartite:FILE"):
+        bl.read_graph(saved(text))
+    check(bl.read_graph(saved(text), form="bipartite"), edges, lone)
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def workbook(**sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def tarred(name, content):
+    member, data = tarfile.TarInfo(name), io.BytesIO()
+    member.size = len(content)
+    with tarfile.open(fileobj=data, mode="w:bz2") as archive:
+        archive.addfile(member, io.BytesIO(content))
+    return data.getvalue()
+
+
+PROJECT = "*Network a\n*Vertices 2\n*Edges\n1 2\n*Partition p\n*Vertices 2\n1\n2\n*Network b\n*Vertices 4\n"
+PROJECT += "*Edgeslist\n2 1 3\n3 4\n"
+NODEXL = [[None, None, "Visual Properties"], ["Vertex 1", "Vertex 2", "Color"], *PATH]
+
+
+@pytest.mark.parametrize(
+    ("content", "part"),
+    [
+        (zipped({"d/": "", "d/a.txt": as_rows(PATH), "readme.html": "", "__MACOSX/d/._a.txt": ""}), None),
+        (zipped({"a.txt": "Notes", "a.gml": "\n".join(nx.generate_gml(nx.Graph(PATH)))}), None),
+        (zipped({"a.adjlist.gz": gzip.compress(b"2 1 3\n3 4\n")}), None),
+        (zipped({"d/a.csv": "7,8\n", "d/b.csv": as_rows(PATH)}), "b.csv"),
+        (zipped({"a.paj": PROJECT}), "b"),
+        (zipped({"a.csv": "7,8\n", "b.xlsx": workbook(x=[[7, 8]], y=PATH)}), "b.xlsx/y"),
+        (tarred("x/out.x", b"% sym unweighted\n1 2\n2 3\n3 4\n"), None),
+        (
+            workbook(
+                Ties=[["# Ties"], [], ["To", "From", "Weight"], [1, 2.0, 0.5], [2, 3], [3, 4], [1, 4, False]]
+            ),
+            None,
+        ),
+        (workbook(Vertices=[["Vertex"], [1]], Edges=NODEXL), None),
+        (
+            workbook(
+                one=[[7, 8]], two=[[None, 1, 2, 3, 4], [1, 0, 1], [2, 1, 0, 1], [3, 0, 1, 0, 1], [4, 0, 0, 1]]
+            ),
+            "Two",
+        ),
+        (PROJECT, "b"),
+        (PROJECT, 2),
+    ],
+    ids=lambda value: "" if len(str(value)) > 20 else None,
+)
+def test_archives_workbooks_and_projects(saved, content, part):
+    check(bl.read_graph(saved(content), part=part), PATH)
+    if part:
+        with pytest.raises(bl.InputError, match=r"are '.*', '.*--part"):
+            bl.read_graph(saved(content))
+    with pytest.raises(bl.InputError, match="--part"):
+        bl.read_graph(saved(content), part="other")
+
+
+@pytest.mark.parametrize("pack", [lambda rows: zipped({"a": as_rows(rows)}), lambda rows: workbook(a=rows)])
+def test_the_limit_holds_for_what_a_zip_unpacks_to(saved, monkeypatch, pack):
+    content = pack([["a" * 50, "b"]] * 1000)
+    monkeypatch.setattr("bayeslearn.graphs.limits.MAX_BYTES", len(content) + 1)
+    with pytest.raises(bl.TooLargeError):
+        bl.read_graph(saved(content))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1250", "Michał"), ("cp866", "Маша"), ("gbk", "李明"), ("utf-16-le", "Zoë")]
+)
+def test_an_encoding_can_be_named_or_declared(saved, encoding, name):
+    check(bl.read_graph(saved(f"{name},Bob\n".encode(encoding)), encoding=encoding), [(name, "Bob")])
+    text = f'<?xml version="1.0" encoding="{encoding}"?><graphml><graph><node id="{name}"/></graph></graphml>'
+    assert list(bl.read_graph(saved(("\ufeff" * ("utf" in encoding) + text).encode(encoding)))) == [name]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "klingon", "hex"])
+def test_a_wrong_encoding_is_refused(saved, encoding):
+    with pytest.raises(bl.InputError, match=f"the encoding '{encoding}' does not fit"):
+        bl.read_graph(saved("Zoë,Bob\n"), encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% asym dynamic\n1 2 -1 5\n2 1 +1 4\n1 2 +1 3\n2 3 +1 1\n2 3 -1 2\n2 3 +1 10\n",
+        "% asym multiweighted\n2 1 0\n2 3 0\n",
+        '{"nodes": [{"key": 1}, {"key": 2}, {"key": 3}], "edges": [{"source": 2, "target": 1}, '
+        '{"source": 2, "target": 3}]}',
+        '<gexf><graph defaultedgetype="directed"><attributes class="edge"><attribute id="0" title="weight">'
+        '<default>0</default></attribute></attributes><node id="1"/><node id="2"/><node id="3"/>'
+        '<edge source="1" target="3"/><edge source="2" target="1" weight="1"/><edge source="2" target="3">'
+        '<attvalue for="0" value="2"/></edge></graph></gexf>',
+        '<graphml><key id="weight" for="node"><default>0</default></key><graph edgedefault="directed">'
+        '<node id="1"/><node id="2"/><node id="3"/><edge source="2" target="1"/>'
+        '<edge source="2" target="3"/></graph></graphml>',
+        "%%MatrixMarket matrix coordinate real general\n% 3 3 3\n3 3 2\n2 1 1\n2 3 1\n",
+    ],
+)
+def test_formats_follow_their_specifications(saved, text):
+    check(bl.read_graph(saved(text)), [(2, 1), (2, 3)], directed=True)
+
+
+def test_separators_of_thousands(saved):
+    check(bl.read_graph(saved("from;to;weight\n1;2;1.200,5\n2;3;1,200.5\n3;4;1 200\n")), PATH)
+    with pytest.raises(bl.InputError, match=r"1\.000 may be in thousands"):
+        bl.read_graph(saved("1;2\n2;1.000\n"))
+
+
+def test_the_command_line_takes_the_reading_options(saved):
+    path = saved(zipped({"a": "1 2\n", "b": "t;kto;komu\n1;Michał;Bob\n".encode("cp1250")}))
+    options = ["--part", "b", "--encoding", "cp1250", "--columns", "kto, 3", "--format", "csv"]
+    assert "Michał,1," in CliRunner().invoke(main, ["solve", path, *options]).stdout

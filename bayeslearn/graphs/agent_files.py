@@ -93,7 +93,7 @@ def _values(text: str, finder: NodeFinder, name: str, parse: Parser) -> dict[Has
     else:
         table = _agent_rows(text, finder, is_value)
         column, width = _node_column(table, finder), len(table.headings) or table.width
-        table.refuse(width, {*table.column(width)} - {""}, "has too many cells; put quotes around its value")
+        table.refuse(width, table.labels(width), "has too many cells; put quotes around its value")
         others = [at for at in range(width) if at != column]
         likely = [at for at in others if len(others) == 1 or any(map(is_value, table.column(at)[:PREAMBLE]))]
         rows = zip(*map(table.column, _value_columns(table, name, likely)), strict=True)
@@ -125,17 +125,20 @@ def _agent_rows(text: str, finder: NodeFinder, is_value: Callable[[str], bool] |
     if not table.rows:
         raise InputError("it is empty; list every node, one a line")
 
+    def is_header(row: list[str]) -> bool:
+        return len(row) == table.width and bool(replace(table, headings=row).places(f"{NODE}|id"))
+
     def holds_data(row: list[str]) -> bool:
         filled, prose = list(filter(None, row)), table.separator == " " and len(row) != table.width
         if row == ["", "0"] or (prose and not finder.matches(row[0])):
             return False  # pandas' header for a Series without a name, or a title
-        headed = replace(table, headings=row).places(f"{NODE}|id")
-        valued = is_value is not None and not headed and any(map(is_value, row[1:]))
+        valued = is_value is not None and not is_header(row) and any(map(is_value, row[1:]))
         return (
             valued or OTHERS in row or any(map(finder.matches, filled)) or None not in map(number_in, filled)
         )
 
     first = next((at for at, row in enumerate(table.rows[:PREAMBLE]) if holds_data(row)), 0)
+    first = max((at + 1 for at in range(first) if is_header(table.rows[at])), default=first)
     body = table.below(first - 1) if first else table
     if len(body.rows) > 1 and any(
         TOTAL.fullmatch(cell) and not finder.matches(cell) for cell in body.rows[-1]

@@ -26,7 +26,7 @@ Part = str | int | None
 
 COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 WORKBOOK = "xl/workbook.xml"
-NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|readme|licen[cs]e|meta\.)")
+NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|read ?me|notes$|licen[cs]e|meta\.)")
 INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f]")  # left by joining files, or by pasting from a page
 
 
@@ -164,9 +164,10 @@ def _sheet(data: bytes, document: Document) -> str:
     limits.check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).filelist))
     sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     for sheet in sheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # many programs declare them wrongly
+        sheet.reset_dimensions()  # many programs declare them wrongly
     used = [sheet.title for sheet in sheets if any(set(row) - {None} for row in sheet.values)]
-    usual = [name for name in used if name.casefold() == "edges"] or used or [sheets[0].title]
+    data_sheets = [name for name in used if not NO_DATA.search(name)]
+    usual = [name for name in used if name.casefold() == "edges"] or data_sheets or [sheets[0].title]
     rows, widest = [], 0
     for row in sheets[document.choose("sheet", [sheet.title for sheet in sheets], usual)].values:
         rows.append(list(map(_shown, row)))

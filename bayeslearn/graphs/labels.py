@@ -14,6 +14,7 @@ from ..network import Adjacency, Graph
 WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,100})(?:\.0*)?")
 DIGITS = re.compile(r"([0-9]{1,100})")
 ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}")
+GROUPED = re.compile(r"[0-9]{1,3}\.000")
 BLANK = re.compile(r"#?N/?A|n/a|NaN|nan|NULL|None|#[A-Z/0]+[!?]|[-?]+")
 LIST_MARK = re.compile(r" ?[,;] ?")
 
@@ -32,6 +33,8 @@ def _natural_key(text: str) -> tuple[list[str | int], str]:
 def sorted_labels(texts: set[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
     """The labels in natural order, ints if all are whole numbers, and each text's place among them."""
     digits = {text: whole[1] for text in texts if (whole := WHOLE_NUMBER.fullmatch(text))}
+    if (grouped := min(filter(GROUPED.fullmatch, digits), default=None)) and any(map(str.isdigit, digits)):
+        raise InputError(f"the label {grouped} may be in thousands or in units; write it without the point")
     numbers = sorted(set(map(int, digits.values())))
     if len(digits) < len(texts) or len(numbers) < len(set(digits.values())):  # 07 beside 7 is another node
         if rounded := min(filter(ROUNDED.fullmatch, texts), default=None):

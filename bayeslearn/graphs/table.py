@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 
 from ..errors import InputError
 from .files import Part, Path, opened
@@ -23,6 +23,7 @@ ITEM = r"(?:-?[\d./]+|'\w*')"
 TUPLE = re.compile(rf'("[^"]*")|(?<![^\s,;|])\({ITEM}(?:, ?{ITEM})+\)(?![^\s,;|])')
 EXPONENT = re.compile(r"(?<![^\s,;])[0-9](?:\.([0-9]{1,30}))?([eE])\+([01][0-9])(?![^\s,;])")
 SEPARATORS = {"\t": r"[^,;]\t", ";": ";", ",": r"^(?!\d+\s+\d+\s).*,", "|": r"\|"}  # "1 2 0,5" has spaces
+THOUSANDS = re.compile(r"(?<=\d)(?:[,.](?=\d{3}[,.]\d)| (?=\d{3}\b))")
 TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum):?", re.IGNORECASE)
 # Spreadsheets write these in capitals, which sets them apart from names such as Vero.
 TRUE = "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SAND SANN TOSI PRAWDA PRAVDA IGAZ DOĞRU ИСТИНА ΑΛΗΘΕΣ"
@@ -42,6 +43,8 @@ class Table:
     headings: Sequence[str] = ()
     margin: int = 0  # empty columns that were dropped on the left
     quotes_first_cell: bool = False
+    _columns: dict[int, list[str]] = field(default_factory=dict, init=False)
+    _labels: dict[int, set[str]] = field(default_factory=dict, init=False)
 
     @staticmethod
     def parse(text: str, separator: str | None = None) -> "Table":
@@ -112,11 +115,19 @@ class Table:
 
     def column(self, place: int) -> list[str]:
         """One cell of each row; empty where the row is too short."""
-        return [row[place] if place < len(row) else "" for row in self.rows]
+        if place not in self._columns:
+            self._columns[place] = [row[place] if place < len(row) else "" for row in self.rows]
+        return self._columns[place]
+
+    def labels(self, place: int) -> set[str]:
+        """The different cells of a column, without the empty one."""
+        if place not in self._labels:
+            self._labels[place] = set(self.column(place)) - {""}
+        return self._labels[place]
 
     def is_key(self, place: int) -> bool:
-        """Whether a column never repeats a cell."""
-        return len(set(self.column(place))) == len(self.rows)
+        """Whether a column has a label of its own in every row."""
+        return len(self.labels(place)) == len(self.rows)
 
     def places(self, pattern: str) -> list[int]:
         """The columns whose headings match, once ``plain``."""
@@ -156,10 +167,10 @@ class Table:
                 return at
         return min(PREAMBLE, len(self.rows) - 1)
 
-    def recurs(self, row: int) -> bool:
-        """Whether any word of a row is found again below it."""
-        words = {cell for cell in self.rows[row] if cell and number_in(cell) is None}
-        return bool(words) and not words.isdisjoint(chain.from_iterable(self.rows[row + 1 :]))
+    def recurs(self, row: int, width: int | None = None) -> bool:
+        """Whether any word of a row is found again below it, in the first ``width`` columns or in any."""
+        words = {cell for cell in self.rows[row][:width] if cell and number_in(cell) is None}
+        return bool(words) and not all(words.isdisjoint(other[:width]) for other in self.rows[row + 1 :])
 
     def gap_after(self, row: int) -> bool:
         """Whether an empty line or a comment follows a row."""
@@ -212,7 +223,7 @@ def quote_line(number: int, text: str) -> str:
 def number_in(cell: str) -> float | None:
     """The number in a cell, with a decimal point or comma, if it holds one."""
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
+        value = float(THOUSANDS.sub("", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return TRUTHS.get(cell, TRUTHS.get(cell.lower()))
     return None if math.isnan(value) else value

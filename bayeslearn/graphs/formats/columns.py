@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from operator import eq
 
 from ...errors import InputError
@@ -17,13 +17,13 @@ NODE = "(?:node|vertex|user|id|name|label|person|agent|actor|character|author|st
 TARGET = "target|destination|to|tgt|dst|dest|receiver|recipient|alter|nominee"
 ENDS = [  # headings of the two ends, the surest first
     ("source", "target|destination"),
-    ("from|src|sender|ego|origin|respondent|nominator", TARGET),
+    ("from|src|sender|ego|origin|respondent|nominator|(?:node|vertex)[1a]", f"{TARGET}|(?:node|vertex)[2b]"),
     (f"{NODE}+[1a]|[ui]", f"{NODE}+[2b]|[vj]"),
 ]
 ROLE = f"(?:{NODE}|source|friend|neighbou?r|contact|follow(?:er|ee|ed)|parent|child|head|tail)s?|[abxy]|v[12]"
 WEIGHT = "(?:edge|tie|link)?weights?|w|value|strength|count|tie|link|linked|connected"
 NO_NODES = "index|row|no|unnamed0|edgeid|type|kind|key|date|time|timestamp|year|wave|reciprocated"
-FEW = {"", "0", "1", "2"}  # numbers that weights and flags have, too few to be a network's labels
+FEW = {"0", "1", "2"}  # numbers that weights and flags have, too few to be a network's labels
 COMPARED = 12  # columns among which a pair that shares its labels is sought
 
 
@@ -33,6 +33,10 @@ def count_above(table: Table, form: str | None, columns: Choice) -> tuple[int, b
     for at, row in enumerate(table.rows[:PREAMBLE]):
         if (names and names <= set(map(plain, row))) or names_ends(table, row):
             return at + 1, True
+        if alike := _numbered_alike(replace(table, headings=row[:PREAMBLE])):
+            others = table.column(alike[0])[:SAMPLE]
+            if not _resembles(row[alike[0]], others[:at] + others[at + 1 :]) and not table.recurs(at):
+                return at + 1, True
     at = table.count_titles()
     if form == "table" or _is_header(table, at, form):
         return at + 1, True
@@ -60,12 +64,14 @@ def _is_header(table: Table, at: int, form: str | None) -> bool:
     if apart or row[:3] == ["", "0", "1"]:  # pandas numbers columns that have no names
         return True
     cells = [(cell, [*filter(None, below.column(place))]) for place, cell in enumerate(row) if cell]
-    if not below.rows or len(cells) < 2 or table.recurs(at) or any(_resembles(*pair) for pair in cells):
+    if not below.rows or len(cells) < 2 or any(_resembles(*pair) for pair in cells):
+        return False
+    if row[0] and table.recurs(at, None if form == "adjlist" else 2):
         return False
     over_numbers = any(
         number_in(cell) is None and under and None not in map(number_in, under) for cell, under in cells
     )
-    if over_numbers or not row[0] or len(below.places(ROLE)) > 1 or _numbered_alike(below):
+    if over_numbers or not row[0] or len(below.places(ROLE)) > 1:
         return True
     if form == "adjlist":
         return table.separator != " " and len(row) >= max(3, *map(len, below.rows))
@@ -92,8 +98,11 @@ def end_places(table: Table, form: str | None) -> Sequence[int]:
         return pairs[0]
     shares = {pair: _shared(table, *pair) for pair in pairs}
     best = max(pairs, key=shares.__getitem__, default=(0, 1))
-    if len(pairs) > 1 and _is_plain(table, best, shares) and not _is_survey(table, places):
-        return best
+    if len(pairs) > 1 and not _is_survey(table, places):
+        if not table.headings and _come_first(table, shares):
+            return 0, 1
+        if _stand_out(table, best, shares):
+            return best
     ends = ",".join(str(at + table.margin + 1) for at in best)
     raise InputError(
         f"it is not plain which columns hold the nodes:\n{table.show()}\n"
@@ -108,9 +117,11 @@ def survey_places(table: Table) -> list[int]:
     """The respondents' column, and then the columns of those whom they name."""
     if not table.headings:
         return list(range(table.widest))
-    first, *others = _label_places(table, table.widest) or [0]
+    first, *others = _label_places(table, len(table.headings)) or [0]
     alike = _numbered_alike(table)
-    if len({_stem(table.headings[at]) for at in alike}) > 1 or (alike and not _nominees(table, first, alike)):
+    stems = [_stem(table.headings[at]) for at in (first, *others)]
+    repeated = {stem for stem in stems if stem and stems.count(stem) > 1}
+    if len(repeated) > bool(alike) or (alike and not _nominees(table, first, alike)):
         raise InputError(
             "name the column of respondents and then those of their answers, as in --columns 1,3,4 "
             f"(in Python, columns=(1,3,4)):\n{table.show()}"
@@ -137,71 +148,101 @@ def _label_places(table: Table, most: int = COMPARED) -> list[int]:
         return [at for at in range(min(len(table.headings), most)) if at not in others]
 
     def is_amount(cells: set[str]) -> bool:
-        unlike = cells <= FEW or not all(map(str.isdigit, cells)) or not is_numbered(table.rows[0][1:2])
+        unlike = (
+            cells <= FEW or not all(map(str.isdigit, cells)) or not any(map(str.isdigit, table.rows[0][:2]))
+        )
         return unlike and None not in map(number_in, cells)
 
     return [
         0,
         1,
-        *(at for at in range(2, min(table.widest, most)) if not is_amount({*table.column(at)} - {""})),
+        *(at for at in range(2, min(table.widest, most)) if not is_amount(table.labels(at))),
     ]
 
 
 def _shared(table: Table, first: int, second: int) -> float:
     """The share of two columns' labels that both hold, less the share of rows that would be self-loops."""
-    sources, targets = table.column(first), table.column(second)
-    one, other = {*sources} - {""}, {*targets} - {""}
-    return len(one & other) / max(len(one | other), 1) - sum(map(eq, sources, targets)) / len(sources)
+    one, other = table.labels(first), table.labels(second)
+    common = len(one & other)
+    return common / max(len(one) + len(other) - common, 1) - _count_loops(table, first, second) / len(
+        table.rows
+    )
+
+
+def _count_loops(table: Table, first: int, second: int) -> int:
+    return sum(compress(map(eq, table.column(first), table.column(second)), table.column(first)))
 
 
 def _may_be_ends(table: Table, first: int, second: int) -> bool:
     """Whether a table's only two columns of labels are unlike a matrix's cells, and unlike id, name."""
     one, other = table.column(first), table.column(second)
-    if table.width > 2 < len(one) and {*one, *other} <= FEW and {*table.column(2)} & {"0", ""}:
+    if (
+        table.width > 2 < len(one)
+        and table.labels(first) | table.labels(second) <= FEW
+        and {*table.column(2)} & {"0", ""}
+    ):
         return False
     measured = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", cell) for cell in one[:SAMPLE] + other[:SAMPLE])
     unlike = bool(table.headings) or is_numbered(one[:SAMPLE]) != is_numbered(other[:SAMPLE])
-    return (
-        not (measured or (unlike and len(one) > 1 and table.is_key(first)))
-        or _shared(table, first, second) > 0
-    )
+    if second in table.places(ROLE) or not is_numbered(other[:SAMPLE]) or not table.headings:
+        least = 0.0
+    else:  # ages and marks overlap with ids by chance
+        least = 1 if first in table.places(NODE) else 0.45
+    doubtful = measured or (unlike and len(one) > 1 and table.is_key(first))
+    return not doubtful or _shared(table, first, second) > least
 
 
-def _is_plain(table: Table, pair: tuple[int, int], shares: dict[tuple[int, int], float]) -> bool:
-    """Whether the pair that shares most labels does so beyond what times, ages or marks do by chance."""
-    one, other = ({*table.column(at)} - {""} for at in pair)
-    common, side_by_side = len(one & other), pair[1] == pair[0] + 1
-    if (
-        shares[pair] <= 0
-        or 4 * common < min(len(one), len(other))
-        or len(one | other) < 3
-        or not side_by_side
-    ):
+def _overlap(table: Table, first: int, second: int) -> int:
+    """How many labels two columns share, or 0 if that is less than a quarter of either's."""
+    one, other = table.labels(first), table.labels(second)
+    common = len(one & other)
+    return common if 4 * common >= min(len(one), len(other)) and len(one | other) > 2 else 0
+
+
+def _come_first(table: Table, shares: dict[tuple[int, int], float]) -> bool:
+    """Whether the nodes come first, as is usual, and not after a time. Unlike weights, nodes seldom loop."""
+    common, loops, own = _overlap(table, 0, 1), _count_loops(table, 0, 1), shares[0, 1]
+    counted = len(table.rows) > 7 and table.is_key(0) and is_numbered(table.labels(0))  # row numbers, or ids
+    if counted and (own < 0.45 or (_overlap(table, 1, 2) and not _count_loops(table, 1, 2))):
         return False
-    if pair == (0, 1) and not table.headings:
-        return True
-    numbers = all(re.match(r"[-+]?\d", label) for label in one)
+    if not common or 8 * loops > len(table.rows) or (table.widest > 4 and common < 5):
+        return False
+    later = [(u, v) for u, v in shares if u and v == u + 1]
+    rivals = [pair for pair in later if loops or not _count_loops(table, *pair)]
+    return all(shares[pair] * (2 if loops or common >= 5 else 1) <= own for pair in rivals)
+
+
+def _stand_out(table: Table, pair: tuple[int, int], shares: dict[tuple[int, int], float]) -> bool:
+    """Whether two neighbouring columns alone share labels, beyond what ages or marks do by chance."""
+    common, numbers = (
+        _overlap(table, *pair),
+        all(re.match(r"[-+]?\d", label) for label in table.labels(pair[0])),
+    )
     describes = any(map(table.is_key, range(min(shares)[0], pair[0] + numbers)))  # as a table of nodes does
     alone = all(2 * share < shares[pair] for rival, share in shares.items() if rival != pair)
-    return alone and not describes and (not numbers or (shares[pair] >= 1 / 2 and common >= 5))
+    enough = shares[pair] >= 1 / 2 and common >= 5 if numbers else shares[pair] > 0 and common > 0
+    return enough and alone and not describes and pair[1] == pair[0] + 1
 
 
 def _is_survey(table: Table, places: list[int]) -> bool:
     """Whether the first column lists respondents, and several others name them."""
     listed = table.is_key(places[0]) or places[1] in _numbered_alike(table)
-    return listed and len(_nominees(table, places[0], places[1:])) > 1
+    named = _nominees(table, places[0], places[1:]) if listed else []
+    if not table.headings:  # nobody names the same node twice, but a weight may well equal a label
+        return len(named) > 1 and not any(_count_loops(table, at, named[1]) for at in (0, named[0]))
+    return len(named) > 1
 
 
 def _nominees(table: Table, first: int, others: list[int]) -> list[int]:
     """The columns in which at least a third of the labels are those of the first."""
-    respondents, labels = set(table.column(first)), {at: {*table.column(at)} - {"", "NA"} for at in others}
+    respondents, labels = table.labels(first), {at: table.labels(at) - {"NA"} for at in others}
     return [at for at, named in labels.items() if named and 3 * len(named & respondents) >= len(named)]
 
 
 def _numbered_alike(table: Table) -> list[int]:
     """Columns headed like friend1 and friend2, or like First choice and Second choice."""
-    stems = list(map(_stem, table.headings))
-    return [at for at, stem in enumerate(stems) if stem not in ("", stems[0]) and stems.count(stem) > 1]
+    stems, distinct = list(map(_stem, table.headings)), list(map(_stem, set(table.headings)))
+    return [at for at, stem in enumerate(stems) if stem not in ("", stems[0]) and distinct.count(stem) > 1]
 
 
 def _stem(heading: str) -> str:

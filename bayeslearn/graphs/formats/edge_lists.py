@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from ..labels import is_numbered
+from ..labels import BLANK, is_numbered
 from ..listing import Listing, count_of, unclear
 from ..table import Table, number_in, plain, quote_line
 from . import sizes
@@ -74,7 +74,7 @@ def _body(table: Table, form: str | None, columns: Choice, remarks: list[str]) -
     if above:
         remarks.append(f"{table.quote(above - 1)} read as {'the header' if headed else 'a title'}")
     body = table.below(above - 1) if headed else table.after(above)
-    if form != "adjlist" and body.ends_with_total():
+    if (headed or form != "adjlist") and body.ends_with_total():
         remarks.append(f"{body.quote(-1)} read as a total")
         return body.where([True] * (len(body.rows) - 1))
     return body
@@ -100,9 +100,10 @@ def _read_rows(
 
 
 def _read_neighbours(table: Table, places: Sequence[int]) -> Listing:
-    """Each row holds a node and then its neighbours. Under a header, NA and - name nobody."""
+    """Each row holds a node and then its neighbours. Under a header, NA and the like name nobody."""
     listing = Listing(nodes=[cell.removesuffix(":") for cell in table.column(places[0])])
-    nobody, answers = {"", *({"NA", "N/A", "-"} - {*listing.nodes} if table.headings else ())}, {*places[1:]}
+    blanks = {*filter(BLANK.fullmatch, set().union(*table.rows))} if table.headings else set()
+    nobody, answers = {""} | (blanks - {*listing.nodes}), {*places[1:]}
     for node, row in zip(listing.nodes, table.rows, strict=True):
         named = [cell for at, cell in enumerate(row) if at in answers and cell not in nobody]
         listing.sources += [node] * len(named)
@@ -116,12 +117,12 @@ def _weight_place(table: Table, ends: Sequence[int], certain: bool) -> int | Non
     """The column headed as a weight, or without headings the third. Any other with a 0 might be one."""
     if not table.headings:
         place = 2 + len(_type_places(table))
-        return place if max(ends) < 2 and {*map(number_in, {*table.column(place)})} - {None} else None
+        return place if max(ends) < 2 and {*map(number_in, table.labels(place))} - {None} else None
     if named := [at for at in table.places("weight") + table.places(WEIGHT) if at not in ends]:
         return named[0]
     known = {*ends, *table.places(f"|{NO_NODES}|id|label|(?:is)?directed")}
     for place in () if certain else sorted(set(range(len(table.headings))) - known):
-        values = {cell: number_in(cell) for cell in set(table.column(place)) - {""}}
+        values = {cell: number_in(cell) for cell in table.labels(place)}
         zeros = set() if None in values.values() else {cell for cell in values if values[cell] == 0}
         mend = "head that column Weight if 0 is no link, or read table:FILE (form='table') to keep every link"
         table.refuse(place, zeros, f"has 0 in column {place + table.margin + 1}; {mend}")

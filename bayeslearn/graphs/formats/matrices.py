@@ -8,7 +8,7 @@ from ...errors import InputError
 from ..labels import is_numbered
 from ..limits import check_size
 from ..listing import Listing, count_of, unclear
-from ..table import TOTAL, Table, number_in
+from ..table import SAMPLE, TOTAL, Table, number_in
 from .columns import names_ends
 
 MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan"}
@@ -23,7 +23,8 @@ def read_matrix(table: Table, form: str | None) -> Listing | None:
     top, body = table.rows[0], table.after(1)
     if len(top) == table.width - 1:  # R leaves out the corner
         top = ["", *top]
-    if top[0] and not top[-1] and len(top) == table.width:  # the labels are on the right
+    last = {*map(_key, body.column(len(top) - 1)[:SAMPLE])}
+    if top[0] and not is_numbered(last) and last <= {*map(_key, top[:-1])}:  # the labels are on the right
         top, body = ["", *top[:-1]], replace(body, rows=[row[-1:] + row[:-1] for row in body.rows])
     if body.ends_with_total() and body.rows[-1][0] not in top[1:-1]:
         body = body.where([True] * (len(body.rows) - 1))
@@ -76,19 +77,14 @@ def _two_mode(table: Table, cells: Table, names: list[str], labels: list[str]) -
     """Rows and columns keep their labels, unless they have none or have one in common."""
     if table.width < 3 or names_ends(table, table.rows[0]):
         return None
-    if _values(table.rows) <= {0, 1} and table.rows[0][0]:
-        cells, names, labels = (
-            table,
-            *([str(at + 1) for at in range(n)] for n in (len(table.rows), table.width)),
-        )
-    else:
-        values, headed = (
-            _values(cells.rows),
-            not table.rows[0][0] or not is_numbered(labels) or labels[0] == "1",
-        )
-        plain = values <= {0, 1} or not is_numbered(names) or (not table.rows[0][0] and len(labels) > 3)
-        if None in values or len({*names}) < len(names) or not (headed and plain):
-            return None
+    corner, values = table.rows[0][0], _values(cells.rows)
+    headed = not corner or not is_numbered(labels) or labels[:1] == ["1"]
+    unlike_edges = values <= {0, 1} or not is_numbered(names) or (not corner and len(labels) > 3)
+    if corner and _values(table.rows) <= {0, 1}:
+        cells, names = table, [str(at + 1) for at in range(len(table.rows))]
+        labels = [str(at + 1) for at in range(table.width)]
+    elif None in values or len({*names}) < len(names) or not (labels and headed and unlike_edges):
+        return None
     if not {*names}.isdisjoint(labels):
         names, labels = ["L" + name for name in names], ["R" + label for label in labels]
     return _links(cells, names, labels)
