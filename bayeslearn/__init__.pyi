@@ -4,6 +4,7 @@ from . import progress as progress
 from .display.charts import plot_counts as plot_counts
 from .display.charts import plot_herding as plot_herding
 from .display.charts import plot_quality as plot_quality
+from .display.choices import plot_choices as plot_choices
 from .display.curves import plot_against_q as plot_against_q
 from .display.network_plot import plot_network as plot_network
 from .display.page import Page as Page
@@ -32,6 +33,10 @@ from .optimize.optimum import best_order as best_order
 from .optimize.optimum import worst_order as worst_order
 from .optimize.search.searching import SearchResult as SearchResult
 from .optimize.search.searching import search_order as search_order
+from .scoring.fitting import Fit as Fit
+from .scoring.fitting import fit as fit
+from .scoring.scores import Scores as Scores
+from .scoring.scores import score as score
 from .simulation.result import Simulation as Simulation
 from .simulation.simulating import simulate as simulate
 from .solution.decision import Decision as Decision

@@ -1,0 +1,272 @@
+"""Scores of observed choices against a brute force and closed forms, and the reading of their tables."""
+
+import json
+import math
+import random
+from fractions import Fraction
+
+import networkx as nx
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from oracle import TIE_RULES, graph_of, random_sees
+from scoring_oracle import Room, binary, queue
+
+import bayeslearn as bl
+from bayeslearn.cli import main
+
+F = Fraction
+THREE = [(F(1, 2), F(1, 5)), (F(3, 10), F(3, 10)), (F(1, 5), F(1, 2))]
+CONCLUSIVE = [(F(1, 3), F(0)), (F(1, 2), F(1, 4)), (F(1, 6), F(3, 4))]
+LAWS = [binary("2/3"), binary("2/3"), binary("9/10"), binary(("4/5", "3/5")), THREE, CONCLUSIVE]
+MODELS = [{"bayes": 1}] * 3 + [{"majority": 1}, {"bayes": F(3, 4), "naive": F(1, 4)}, 3.0]
+
+
+def signal_of(law):
+    return bl.Signal(*zip(*law, strict=True))
+
+
+def one_round(signals, choices):
+    return pd.DataFrame({"round": 1, "agent": range(len(choices)), "signal": signals, "choice": choices})
+
+
+def last_row(drawn, choices, q="2/3", **options):
+    return bl.score(one_round(drawn, choices), q, **options).to_pandas(exact=True).iloc[-1]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_history_agrees_with_the_brute_force(seed):
+    """Choices are random, so most are off the path. Each round has its own order, and some absent agents."""
+    rng = random.Random(seed)
+    size, model, ties = rng.randint(4, 6), rng.choice(MODELS), rng.choice(TIE_RULES)
+    prior = rng.choice([F(1, 2), F(1, 2), F(2, 5)])
+    G = None if seed % 2 else nx.gnp_random_graph(size, 0.7, seed, directed=seed % 4 == 0)
+    laws = [rng.choice(LAWS) for _ in range(size)] if rng.random() < 0.4 else [rng.choice(LAWS)] * size
+    rows, expected = [], []
+    for layout in range(2):
+        order = rng.sample(range(size), size - layout)
+        sees = [
+            [t for t in range(turn) if G is None or G.has_edge(order[t], v)] for turn, v in enumerate(order)
+        ]
+        room = Room(sees, [laws[v] for v in order], model, prior, ties)
+        for repeat in range(5):
+            choices = [rng.randrange(2) for _ in order]
+            for turn, v in enumerate(order):
+                signal = rng.randrange(len(laws[v])) if rng.random() < 0.9 else None
+                rows.append((f"{layout}.{repeat}", v, signal, choices[turn]))
+                if signal is not None:
+                    expected.append(what_the_oracle_says(room, turn, choices, signal))
+    table = pd.DataFrame(rows, columns=["round", "agent", "signal", "choice"])
+    behaviour = bl.Mixture(model) if isinstance(model, dict) else bl.Logit(model)
+    q = dict(enumerate(map(signal_of, laws)))
+    found = bl.score(table, q, G, model=behaviour, prior=prior, ties=ties).to_pandas(exact=True)
+    for row, wanted in zip(found.to_dict("records"), expected, strict=True):
+        if isinstance(model, dict):
+            assert {name: row[name] for name in wanted} == wanted
+        else:
+            assert row["posterior"] == pytest.approx(wanted["posterior"], abs=1e-12)
+
+
+def what_the_oracle_says(room, turn, choices, signal):
+    view = tuple(choices[u] for u in room.sees[turn])
+    posterior = room.posterior(turn, view, signal)
+    columns = {"bayes": "bayes", "majority": "majority", "naive": "naive", "by_signal": "signal"}
+    strategy = {room.one(turn, view, value, {"bayes": 1}) for value in range(len(room.laws[turn]))}
+    return {
+        "posterior": posterior,
+        "tie": posterior == F(1, 2),
+        "cascade": strategy in ({0}, {1}),
+        "off_path": room.off_path(turn, view),
+        "loss": max(posterior, 1 - posterior) - (posterior if choices[turn] else 1 - posterior),
+    } | {column: room.one(turn, view, signal, {name: 1}) for column, name in columns.items()}
+
+
+def test_a_choice_against_a_cascade_reveals_its_signal():
+    row = last_row([None, None, None, 0], [1, 1, 0, 0])
+    assert (row.posterior, row.tie, row.off_path, row.cascade) == (F(1, 2), True, True, False)
+    assert last_row([None] * 4 + [0], [1, 1, 1, 1, 0]).posterior == F(2, 3)  # one inside it reveals nothing
+
+
+def test_on_the_path_posteriors_are_those_of_solve():
+    sees = random_sees(random.Random(3), 9, 0.5)
+    G, table = graph_of(sees), Room(sees, [binary("7/10")] * 9, {"bayes": 1}).play(6, 1)
+    solution, found = bl.solve(G, 0.7), bl.score(table, 0.7, G).to_pandas(exact=True)
+    for _, rows in found.groupby("round"):
+        actions = dict(zip(rows.agent, rows.choice, strict=True))
+        for row in rows.itertuples():
+            decision = solution.rule(row.agent).lookup(
+                {u: actions[u] for u in sees[row.agent]}, signal=row.signal
+            )
+            assert (row.posterior, row.off_path, row.loss) == (decision.posterior, False, 0)
+
+
+def test_gaussian_signals_follow_the_closed_form():
+    def normal(x):
+        return math.erfc(-x / math.sqrt(2)) / 2
+
+    first = math.log(normal(1 / 2) / normal(-1 / 2))
+    second = first + math.log(normal((-2 * first - 1) / 2) / normal((-2 * first + 1) / 2))
+    found = bl.score(one_round([0.0, -1.5, 0.25], [1, 0, 1]), bl.Gaussian(2)).to_pandas()
+    log_odds = [0, first - 1.5 / 2, second + 0.25 / 2]
+    assert found.posterior.tolist() == pytest.approx([1 / (1 + math.exp(-x)) for x in log_odds], abs=1e-13)
+    assert (found.tie.tolist(), found.cascade.any(), found.bayes[0]) == ([True, False, False], False, 0.5)
+
+
+def test_a_long_queue_needs_no_solve():
+    choices = [1, 1] + [1, 0, 1] * 1000  # each 0 ends the cascade, and the next 1 starts it again
+    row = last_row([None] * len(choices) + [1], [*choices, 1])
+    assert (row.posterior, row.cascade, row.off_path) == (F(8, 9), True, True)
+
+
+def test_a_network_past_the_engine_is_refused():
+    G = nx.gnp_random_graph(90, 0.15, seed=1)
+    with pytest.raises(bl.TooLargeError, match="round 1"):
+        bl.score(one_round([1] * 90, [1] * 90), 0.7, G, memory=2**20)
+
+
+@pytest.fixture
+def small_class():
+    """Cy breaks a cascade, and Dee goes against her signal at the tie that follows. Then Cy herds."""
+    rounds = {"one": ("1100", "1101"), "two": ("0011", "0000")}
+    rows = [
+        (name, turn, int(signals[turn]), int(choices[turn]), subject)
+        for name, (signals, choices) in rounds.items()
+        for turn, subject in enumerate(["Ann", "Bob", "Cy", "Dee"])
+    ]
+    return pd.DataFrame(rows, columns=["round", "agent", "signal", "choice", "subject"])
+
+
+def test_the_summary_counts_each_group(small_class):
+    scores = bl.score(small_class, "2/3")
+    summary = scores.summary().to_pandas().set_index("among")
+    assert summary[["choices", "bayes", "signal"]].T.to_dict("list") == {
+        "all": [8, 6, 5],
+        "no tie": [7, 6, 5],
+        "tie": [1, 0, 0],
+        "cascade": [3, 2, 1],
+        "cascade against signal": [3, 2, 1],
+        "off path": [1, 0, 0],
+        "behaviours differ": [3, 2, 1],
+        "bayes and majority differ": [0, 0, 0],
+        "bayes and naive differ": [0, 0, 0],
+        "bayes and signal differ": [3, 2, 1],
+    }
+    assert summary.loc["all", ["bayes_rate", "mean_loss"]].tolist() == [0.75, round(1 / 3 / 8, 4)]
+    assert scores.summary("turn").to_pandas().bayes.tolist() == [2, 2, 1, 1]
+    by_subject = scores.summary("subject", among="cascade").to_pandas()
+    assert by_subject[["subject", "choices", "bayes"]].values.tolist()[1:3] == [["Bob", 0, 0], ["Cy", 2, 1]]
+    assert bl.score(one_round([1, 0], [1, 0]), 0.7, ties="coin").summary().to_pandas().bayes[0] == 1.5
+
+
+def test_rounds_may_be_interleaved(small_class):
+    mixed = bl.score(small_class.sort_values("agent", kind="stable"), "2/3").to_pandas()
+    plain = bl.score(small_class, "2/3").to_pandas()
+    pd.testing.assert_frame_equal(mixed, plain.sort_values("agent", kind="stable", ignore_index=True))
+
+
+TYPED = (
+    "Urn game;;;;\n\nRound;Agent;Signal (ball);Choice;Note\n1;Ann;Red;B;\n1;Bob;NA;b ;late\n1;Zoë;blue;A;\n"
+)
+
+
+@pytest.mark.parametrize("states", [("A", "B"), "A,B", {"B": 1, "A": 0}])
+def test_a_file_as_people_type_it(tmp_path, states):
+    path = tmp_path / "class.csv"
+    path.write_text(TYPED, "cp1252")
+    found = bl.score(path, "2/3", states=states, signals=("blue", "red")).to_pandas(exact=True)
+    assert found[["agent", "signal", "choice", "posterior"]].values.tolist() == [
+        ["Ann", 1, 1, F(2, 3)],
+        ["Zoë", 0, 0, F(2, 3)],
+    ]
+
+
+def test_binary_signals_are_written_as_the_states_or_as_numbers():
+    assert last_row(["A", "B"], ["A", "B"], states="B,A").posterior == F(1, 2)
+    assert last_row([1, 1], ["A", "B"], states="B,A").posterior == F(4, 5)
+    assert last_row([2, 1], [2, 1], states=(1, 2)).posterior == F(1, 2)
+    assert last_row(["-", "-"], [0, 0], signals="-,+").posterior == F(1, 5)
+    with pytest.raises(bl.InputError, match="the signal is 0"):
+        last_row([0, 1], [2, 1], states=(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "message"),
+    [
+        ("1,2,1,A,2", {}, "the choice is 'A'.*--states"),
+        ("1,2,1,,2", {}, "the choice is missing"),
+        (",2,1,1,2", {}, "the round is missing"),
+        ("1,2,red,1,2", {}, "the signal is 'red'.*--signals"),
+        ("1,2,2,1,2", {}, "must be 0 or 1"),
+        ("1,2,0,5,1,2", {}, "more cells"),
+        ("1,1,1,1,2", {}, "acted in this round already"),
+        ("1,2,1,1,0", {}, "sort the rows"),
+        ("1,7,1,1,2", {"G": nx.path_graph(3)}, "'7' is not a node"),
+        ("1,2,2,1,2", {"q": bl.Signal([0.7, 0.3, 0], [0.3, 0.7, 0])}, "never occurs"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, line, options, message):
+    path = tmp_path / "bad.csv"
+    path.write_text(f"round,agent,signal,choice,turn\n1,1,1,1,1\n{line}\n")
+    with pytest.raises(bl.InputError, match=f"bad.csv, line 3.*{message}"):
+        bl.score(path, **{"q": 0.7} | options)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda table: bl.score(table.drop(columns="signal"), 0.7), "no column 'signal'"),
+        (lambda table: bl.score(table.assign(signal=None), 0.7), "nothing to score"),
+        (lambda table: bl.score(table[:0], 0.7), "no choices"),
+        (lambda table: bl.score([1, 0], 0.7), "must be a DataFrame"),
+        (lambda table: bl.score(table, 0.7, states="A,a"), "different words"),
+        (lambda table: bl.score(table, 0.7, states="A,B,C"), "state 0 and state 1"),
+        (lambda table: bl.score(table, {0: 0.7, 1: 0.7}), "no accuracy for"),
+        (lambda table: bl.score(table, 1), "index 3: .* cannot occur in either state"),
+        (
+            lambda table: bl.score(table.drop(columns="subject"), 0.7).summary("subject"),
+            "no column 'subject'",
+        ),
+        (lambda table: bl.score(table, 0.7).summary(among="ties"), "choose one of all"),
+    ],
+)
+def test_bad_arguments_name_their_cause(small_class, call, message):
+    with pytest.raises(bl.InputError, match=message):
+        call(small_class)
+
+
+def test_the_commands_give_what_the_calls_give(tmp_path):
+    table = Room([[], [0], [1], [0, 2]], [binary("2/3")] * 4, 3.0).play(30, 2)
+    choices, network, picture = (str(tmp_path / name) for name in ("choices.csv", "ring.txt", "fit.png"))
+    table.replace({"choice": {0: "A", 1: "B"}}).to_csv(choices, index=False)
+    nx.write_edgelist(nx.cycle_graph(4), network, data=False)
+
+    def run(*words, text=None):
+        done = CliRunner().invoke(main, [*words, "--states", "A,B"], input=text)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    ring, q = nx.cycle_graph(4), {0: "2/3", 1: "2/3", 2: "0.9", 3: "2/3"}
+    printed = run("score", choices, network, "--q", "2/3", "--show", "choices", "--format", "csv")
+    assert printed == bl.score(table, "2/3", ring).to_csv()
+    piped = (tmp_path / "choices.csv").read_text()
+    printed = run("score", "-", "--q", "2/3,2=0.9", "--by", "turn", "--format", "csv", text=piped)
+    assert printed == bl.score(table, q).summary("turn").to_csv()
+    record = json.loads(run("fit", choices, "--q", "2/3", "--format", "json", "--plot", picture))
+    assert record["rows"][0]["estimate"] == bl.fit(table, "2/3").estimate
+    assert (tmp_path / "fit.png").stat().st_size > 10_000
+
+
+def test_the_figure_shows_the_shares_and_the_fitted_curve():
+    from matplotlib.figure import Figure
+
+    table = Room(queue(2), [binary("2/3")] * 2, 3.0).play(200, 1).query("agent == 0")
+    fitted = bl.fit(table, "2/3")
+    ax = bl.plot_choices(fitted, ax=Figure().add_subplot())
+    shares = table.groupby("signal").choice.mean()
+    assert ax.collections[1].get_offsets().ravel().tolist() == pytest.approx(
+        [1 / 3, shares[0], 2 / 3, shares[1]]
+    )
+    posteriors, curve = ax.lines[-1].get_data()
+    assert list(curve) == pytest.approx(
+        [1 / (1 + math.exp(-fitted.estimate * (2 * p - 1))) for p in posteriors]
+    )
