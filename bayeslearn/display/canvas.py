@@ -13,7 +13,6 @@ from ..errors import InputError
 from ..model import Gaussian, Logit, Mixture, Signal, parse_fraction, pure_parts
 from ..reporting.text import plain_text
 from ..results.options import Options, accuracy_text
-from ..studies.comparison import Comparison
 from .wording import plainly
 
 if TYPE_CHECKING:
@@ -75,9 +74,7 @@ def interval(ends: Any, name: str, least: float) -> tuple[float, float]:
 
 
 def series(results: Any, *kinds: type) -> list[Series]:
-    """One result, the two of a comparison, or a list or a mapping of results, each with a name and a look."""
-    if isinstance(results, Comparison):
-        results = [results.bayes, results.majority]
+    """One result, or a list or a mapping of results, each with a name and a look."""
     if isinstance(results, Mapping):
         listed = list(results.values())
     else:

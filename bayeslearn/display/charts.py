@@ -11,12 +11,16 @@ from ..compiled import Floats
 from ..errors import InputError
 from ..simulation.result import Simulation, estimate_text
 from ..solution.result import Solution
-from .canvas import BLUE, GREY, VERMILION, Series, axes, finish, q_text, series
+from ..studies.answering import Answer
+from ..studies.comparison import Comparison
+from ..studies.draws import Mean
+from .canvas import BLUE, GREY, MODEL_NAMES, VERMILION, Series, axes, finish, q_text, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_JOINED = 60
+MOST_LARGE_DOTS = 300
 MOST_BARS = 40
 
 
@@ -24,24 +28,25 @@ def plot_quality(results: Any, *, ax: Axes | None = None) -> Axes:
     """Each agent's quality along the order. A dashed line marks their mean, L.
 
     ``results`` is a ``Solution``, a ``Simulation``, a ``Comparison``, or a mapping from names to several.
-    An estimate has bars of one standard error.
+    An estimate has bars of one standard error. Over several draws, each turn has its mean quality.
     """
-    shown = series(results, Solution, Simulation)
-    if any(one.result.order is None for one in shown):
-        raise InputError("this simulation drew many orders; fix one, or use plot_counts")
+    shown = series(_opened(results), Solution, Simulation, Mean)
+    along = [_by_turn(one.result) for one in shown]
     ax, entries = axes(ax), {}
-    for rank, one in enumerate(shown):
-        qualities = list(map(float, one.result.quality.values()))
-        turns, joined = range(1, len(qualities) + 1), len(qualities) <= MOST_JOINED
-        size = (7 if joined else 3.5) * (1 if rank == 0 else 0.65)  # equal values stay visible
+    for rank, (one, (qualities, errors)) in enumerate(zip(shown, along, strict=True)):
+        turns, joined = np.arange(1, len(qualities) + 1), len(qualities) <= MOST_JOINED
+        size = 7 if joined else 3.5 if len(qualities) <= MOST_LARGE_DOTS else 2
+        size *= 1 if rank == 0 else 0.65  # equal values stay visible
         (line,) = ax.plot(turns, qualities, color=one.colour, marker=one.marker, ms=size, lw=1.2 * joined)
-        if isinstance(one.result, Simulation):
-            errors = list(one.result.quality_error.values())
-            ax.errorbar(turns, qualities, errors, fmt="none", color=one.colour, lw=1)
+        if one.result.estimated:
+            ax.vlines(
+                turns, qualities - errors, qualities + errors, color=one.colour, lw=1 if joined else 0.4
+            )
         ax.axhline(float(one.result.network_quality), color=one.colour, lw=1, ls=(4 * rank, (4, 4)))
         entries[line] = _with_mean(one)
     _whole_ticks(ax)
-    return finish(ax, "Turn", "P(right)", entries, _shared_q(shown))
+    keys = ["dashed: the mean, L", *["bars: 1 standard error"] * any(one.result.estimated for one in shown)]
+    return _legend_above(finish(ax, "Turn", "P(right)", entries), entries, [_shared_q(shown), *keys])
 
 
 def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
@@ -49,7 +54,7 @@ def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
 
     ``results`` is as for ``plot_quality``. A simulation shows its shares of runs.
     """
-    shown = series(results, Solution, Simulation)
+    shown = series(_opened(results), Solution, Simulation, Mean)
     laws = [_count_law(one.result) for one in shown]
     ax, entries, width = axes(ax), {}, 0.84 / len(shown)
     for rank, (one, law) in enumerate(zip(shown, laws, strict=True)):
@@ -62,9 +67,8 @@ def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
             drawn = ax.stairs(law, edges, color=one.colour, lw=1.4)
         entries[drawn] = _with_mean(one)
     _whole_ticks(ax)
-    estimated = all(isinstance(one.result, Simulation) for one in shown)
-    measure = "Share of simulated runs" if estimated else "Probability"
-    return finish(ax, "Number of right agents", measure, entries, _shared_q(shown))
+    measure = "Share of simulated runs" if all(one.result.estimated for one in shown) else "Probability"
+    return _legend_above(finish(ax, "Number of right agents", measure, entries), entries, [_shared_q(shown)])
 
 
 def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
@@ -85,7 +89,25 @@ def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
     return finish(ax, "Turn", "Probability", entries, q_text(solution.options))
 
 
-def _count_law(result: Solution | Simulation) -> Floats:
+def _opened(results: Any) -> Any:
+    """A comparison as a mapping from its models' names to their outcomes."""
+    if not isinstance(results, Comparison):
+        return results
+    return {MODEL_NAMES.get(name, name): outcome for name, outcome in results.outcomes.items()}
+
+
+def _by_turn(result: Answer) -> Floats:
+    """The qualities along the order, and their standard errors."""
+    if isinstance(result, Mean):
+        return np.array(result.by_turn).T
+    if result.order is None:
+        raise InputError("this simulation drew many orders; fix one, or use plot_counts")
+    return np.array([list(result.quality.values()), list(result.quality_error.values())], float)
+
+
+def _count_law(result: Answer) -> Floats:
+    if isinstance(result, Mean):
+        raise InputError("a mean over draws keeps no counts; compare in one order, or simulate a random one")
     if isinstance(result, Solution):
         return np.array(list(map(float, result.correct_counts())))
     agents = len(result.quality)
@@ -93,10 +115,29 @@ def _count_law(result: Solution | Simulation) -> Floats:
 
 
 def _with_mean(one: Series) -> str:
-    if isinstance(one.result, Simulation):
-        estimate = estimate_text(one.result.network_quality, one.result.standard_error)
-        return f"{one.name}, simulated: L ≈ {estimate}"
-    return f"{one.name}: L = {float(one.result.network_quality):.3f}"
+    result = one.result
+    if not result.estimated:
+        return f"{one.name}: L = {float(result.network_quality):.3f}"
+    how = f"mean of {len(result.draws):,} draws" if isinstance(result, Mean) else "simulated"
+    fitted = f", {len(result.fitted):,} fitted rules" * bool(result.fitted)
+    return f"{one.name}, {how}{fitted}: L ≈ {estimate_text(result.network_quality, result.standard_error)}"
+
+
+def _legend_above(ax: Axes, entries: dict[Any, str], notes: list[str]) -> Axes:
+    """Qualities and counts can lie anywhere in the axes, so their legend stands above them."""
+    title = "; ".join(filter(None, notes))
+    ax.legend(
+        entries.keys(),
+        entries.values(),
+        title=title,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        alignment="left",
+        frameon=False,
+        fontsize="small",
+        title_fontsize="small",
+    )
+    return ax
 
 
 def _shared_q(shown: list[Series]) -> str:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..studies.sweeps import Sweep
+from ..studies.cells import Sweep
 from ..symbolic.result import SymbolicSolution
-from .canvas import GREY, MODEL_NAMES, Series, axes, finish, interval, literal, looks, series
+from .canvas import GREY, Series, axes, finish, interval, literal, series
+from .sweep_plot import ACCURACY, own_signal, plot_sweep
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 SAMPLES = 120
 VISIBLE_JUMP = 0.03  # of the height of the axes
 MOST_NUMBERED = 4
-
-Points = dict[tuple[str, str], list[tuple[float, float]]]
 
 
 class Jump(NamedTuple):
@@ -46,57 +43,26 @@ def plot_against_q(
     Args:
         results: A ``SymbolicSolution``, or a list or a mapping of them, for exact curves. A dotted line marks
             each breakpoint. At a jump, the limits are open circles and the value is a dot; an inset enlarges
-            the largest jump if it is too small to see. Or a ``Sweep``, for a marker at each of its q.
+            the largest jump if it is too small to see. Or a ``Sweep``, for a line through its q for each
+            model and kind of order, with a band of two standard errors around estimates. Several networks
+            get a panel each in the place of ``ax``, and the first is returned.
         ax: The axes to draw on; by default those of a new figure.
         agent: The agent to show instead of L.
         between: The lowest and the highest q to show.
     """
     low, high = interval(between, "between", least=0.5)
-    if isinstance(results, Sweep):
-        lines = _sweep_points(results, agent, low, high)
-        ax = axes(ax)
-        entries = _sweep_lines(ax, lines)
-    else:
-        shown = series(results, SymbolicSolution)
-        jumps = [jump for one in shown for jump in _jumps(one, agent, low, high)]
-        ax = axes(ax)
-        entries = {_curve(ax, one, agent, low, high): one.name for one in shown}
-        entries |= _mark_breakpoints(ax, shown, low, high)
-        ax.set_xlim(low, high)
-        if jumps:
-            _enlarge(ax, shown, agent, max(jumps, key=lambda jump: jump.size))
-    ends = ax.get_xlim()
-    limits = ax.get_ylim()
-    entries[ax.plot(ends, ends, color=GREY, lw=0.8, zorder=1)[0]] = "Own signal alone"
-    ax.set(xlim=ends, ylim=limits)
     measure = "Network quality L" if agent is None else f"Quality of agent {literal(agent)}"
-    return finish(ax, "Signal accuracy q", measure, entries)
-
-
-def _sweep_points(sweep: Sweep, agent: Hashable | None, low: float, high: float) -> Points:
-    """The points of each model and order. Cells that were too large leave gaps."""
-    lines = defaultdict(list)
-    for cell in sweep:
-        if not isinstance(cell.q, Fraction):
-            raise InputError("a plot against q needs one number for each q; leave out pairs and mappings")
-        if low <= float(cell.q) <= high:
-            value = cell.network_quality if agent is None or cell.refusal else cell.quality[agent]
-            lines[cell.order, cell.model].append((float(cell.q), np.nan if value is None else float(value)))
-    return lines
-
-
-def _sweep_lines(ax: Axes, lines: Points) -> dict[Any, str]:
-    """Colour tells the orders apart, or the models if there is one order. Majority's markers are hollow."""
-    by_order = len({order for order, _ in lines}) > 1
-    look_of: dict[str, tuple[str, str, str]] = defaultdict(looks().__next__)
-    entries = {}
-    for (order, model), points in lines.items():
-        colour, marker, _ = look_of[order if by_order else model]
-        fill, size = (colour, 4.5) if model == "bayes" else ("none", 7)
-        qs, values = zip(*sorted(points), strict=True)
-        (line,) = ax.plot(qs, values, color=colour, marker=marker, mfc=fill, ms=size, lw=1, ls=":")
-        entries[line] = MODEL_NAMES[model] + f", {literal(order)}" * by_order
-    return entries
+    if isinstance(results, Sweep):
+        return plot_sweep(results, ax, agent, (low, high), measure)
+    shown = series(results, SymbolicSolution)
+    jumps = [jump for one in shown for jump in _jumps(one, agent, low, high)]
+    ax = axes(ax)
+    entries = {_curve(ax, one, agent, low, high): one.name for one in shown}
+    entries |= _mark_breakpoints(ax, shown, low, high)
+    ax.set_xlim(low, high)
+    if jumps:
+        _enlarge(ax, shown, agent, max(jumps, key=lambda jump: jump.size))
+    return finish(ax, ACCURACY, measure, entries | own_signal(ax))
 
 
 def _jumps(one: Series, agent: Hashable | None, low: float, high: float) -> list[Jump]:

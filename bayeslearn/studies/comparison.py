@@ -1,129 +1,158 @@
-"""Bayesian and majority agents side by side, in one order."""
+"""Two models side by side, in one order."""
 
-from collections.abc import Hashable, Iterator, Mapping
+import reprlib
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
-from .. import progress
-from ..errors import TooLargeError
-from ..model import HALF, MODELS, Setting
+from ..arguments import seed_of
+from ..errors import InputError, TooLargeError
+from ..model import HALF, MODELS, Number, Setting
 from ..network import Adjacency, Graph
 from ..reporting.formats import Table
+from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Tabular
 from ..reporting.text import decimal_text, printable
-from ..results.arranging import arrange
 from ..results.options import SEVERAL, Options, accuracy_text
-from ..solution.decision import Decision
+from ..results.outcome import Outcome
+from ..simulation.result import estimate_text
 from ..solution.result import Solution
+from .answering import Answer, Effort, answer, needs_likelihoods
+from .differences import Differences, find_differences
+from .draws import Draws, Mean, fitted_agents, gap_between, parse_draws
+from .models import contrasted, name_of, named_models
+
+#: The exports use these names beside those of the models.
+_TAKEN = {"turn", "agent", "sees", "difference", "estimated", "order", "gap", "gap_error", "gap_of", "seed"}
 
 
-@dataclass(frozen=True, repr=False)
-class Differences(Tabular):
-    """Bayesian decisions that majority rule would take otherwise.
+class UnfinishedComparison(TooLargeError):
+    """A model met a limit. ``outcomes`` has the other's result, if there is one."""
 
-    ``unlisted`` are the agents that were left out because their decision tables are too large.
-    """
-
-    rows: tuple[Decision, ...]
-    unlisted: tuple[Hashable, ...]
-    options: Options
-
-    def __iter__(self) -> Iterator[Decision]:
-        return iter(self.rows)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, index: int) -> Decision:
-        return self.rows[index]
-
-    def as_table(self) -> Table:
-        rows = (
-            (
-                row.agent,
-                " ".join(f"{label}={action}" for label, action in row.seen.items()),
-                row.signal,
-                row.action,
-                row.action_under("majority"),
-                row.posterior,
-                row.probability,
-            )
-            for row in self.rows
-        )
-        columns = ("agent", "seen", "signal", "bayes", "majority", "posterior", "probability")
-        gaps = ((agent, "too large to list", *[None] * len(columns[2:])) for agent in self.unlisted)
-        facts = self.options.facts("model") | {"agents_too_large_to_list": list(self.unlisted) or None}
-        return Table(columns, chain(rows, gaps), facts)
-
-    def __repr__(self) -> str:
-        unlisted = f", without {len(self.unlisted):,} agents too large to list" * bool(self.unlisted)
-        return f"<Differences: {len(self):,} decisions{unlisted}>"
+    outcomes: Mapping[str, Answer] = FrozenDict()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Tabular):
-    """The solutions of both models under the same order and options."""
+    """Two models under the same order and options.
 
-    bayes: Solution
-    majority: Solution
+    ``outcomes`` maps each model's name to a ``Solution``, a ``Simulation`` or a ``Mean`` over several draws.
+    """
+
+    outcomes: Mapping[str, Answer]
+    options: Options
+    _degrees: tuple[int, ...]
 
     @property
-    def order(self) -> tuple[Hashable, ...]:
-        """The agents, first to last."""
-        return self.bayes.order
+    def bayes(self) -> Answer:
+        """The outcome of Bayesian agents."""
+        return self._of("bayes")
 
     @property
-    def options(self) -> Options:
-        """The options that the two solutions share."""
-        return self.bayes.options._replace(model=SEVERAL)
+    def majority(self) -> Answer:
+        """The outcome of majority agents."""
+        return self._of("majority")
+
+    def _of(self, behaviour: str) -> Answer:
+        if name := name_of(behaviour, self._models):
+            return self.outcomes[name]
+        raise AttributeError(
+            f"this comparison has no {behaviour} model; its outcomes has the keys {list(self.outcomes)}"
+        )
+
+    @property
+    def _models(self) -> dict[str, Any]:
+        return {name: outcome.options.model for name, outcome in self.outcomes.items()}
+
+    @property
+    def _pair(self) -> list[Answer]:
+        return [self.outcomes[name] for name in contrasted(self._models)]
+
+    @property
+    def order(self) -> tuple[Hashable, ...] | None:
+        """The agents, first to last, or None if the order was drawn several times."""
+        return self._pair[0].order
+
+    @property
+    def estimated(self) -> bool:
+        """Whether either outcome is an estimate."""
+        return any(outcome.estimated for outcome in self._pair)
+
+    @property
+    def gap(self) -> Number:
+        """The Bayesian L less the majority's; for other models, the first less the second."""
+        return gap_between(*self._pair)[0]
+
+    @property
+    def gap_error(self) -> float:
+        """The standard error of ``gap``, which is 0 if both outcomes are exact."""
+        return gap_between(*self._pair)[1]
 
     def differences(self, v: Hashable = None, *, max_observations: int | None = None) -> Differences:
         """Where a Bayesian agent, v or any, acts otherwise than majority rule would in its place.
 
-        The observations and their probabilities are those of the Bayesian network.
+        The observations and their probabilities are those of the Bayesian network, which must be exact.
+        For other models, the first takes the Bayesian part.
         """
-        agents = self.order if v is None else (v,)
-        rows: list[Decision] = []
-        unlisted = []
-        with progress.task("Comparing rules", len(agents)) as update:
-            for done, agent in enumerate(agents, 1):
-                try:
-                    rule = self.bayes.rule(agent, max_observations=max_observations)
-                    rows += [row for row in rule if row.action != row.action_under("majority")]
-                except TooLargeError:
-                    if v is not None:
-                        raise
-                    unlisted.append(agent)
-                update(done)
-        return Differences(tuple(rows), tuple(unlisted), self.bayes.options)
+        names, (first, second) = contrasted(self._models), self._pair
+        if not isinstance(first, Solution):
+            raise InputError(
+                f"differences need the exact rules of the {names[0]} model in one order, and it was "
+                "estimated; set estimate to 'never' and draws to 1"
+            )
+        return find_differences(first, second.options.model, names, v, max_observations)
 
     def as_table(self) -> Table:
-        rows = (
-            (turn, agent, sees, bayes, majority, printable(bayes - majority))
-            for (turn, agent, sees, bayes), majority in zip(
-                self.bayes.as_table().rows, self.majority.quality.values(), strict=True
-            )
-        )
-        facts = self.options.facts("model") | {
-            "bayes_network_quality": self.bayes.network_quality,
-            "majority_network_quality": self.majority.network_quality,
-        }
-        return Table(("turn", "agent", "sees", "bayes", "majority", "difference"), rows, facts)
+        names = contrasted(self._models)
+        estimates = {name: self.outcomes[name] for name in names if self.outcomes[name].estimated}
+        marks = [*(f"{name}_standard_error" for name in estimates), "estimated"] if estimates else []
+        places = ("agent",) if self.order is None else ("turn", "agent", "sees")
+        return Table((*places, *names, "difference", *marks), self._rows(estimates), self._facts())
+
+    def _rows(self, estimates: Mapping[str, Answer]) -> Iterator[tuple[Any, ...]]:
+        first, second = self._pair
+        mark = [" and ".join(estimates)] if estimates else []
+        for turn, (agent, quality) in enumerate(first.quality.items()):
+            place = (agent,) if self.order is None else (turn + 1, agent, self._degrees[turn])
+            other, errors = second.quality[agent], (each.quality_error[agent] for each in estimates.values())
+            yield *place, quality, other, printable(quality - other), *errors, *mark
+
+    def _facts(self) -> dict[str, Any]:
+        facts = self.options.facts("model")
+        if isinstance(mean := self._pair[0], Mean):
+            facts["draws"] = len(mean.draws)
+        for name in contrasted(self._models):
+            outcome = self.outcomes[name]
+            facts[f"{name}_network_quality"] = outcome.network_quality
+            if outcome.estimated:
+                facts[f"{name}_estimated"] = True
+                facts[f"{name}_standard_error"] = outcome.standard_error
+                facts[f"{name}_fitted_rules"] = len(fitted_agents(outcome)) or None
+        return facts | self._gap_facts()
+
+    def _gap_facts(self) -> dict[str, Any]:
+        error = {"gap_error": self.gap_error} if self.estimated else {}
+        return {"gap_of": " less ".join(contrasted(self._models)), "gap": self.gap, **error}
 
     def as_record(self) -> Mapping[str, Any]:
-        return {
-            "order": list(self.order),
-            "bayes": self.bayes.as_record(),
-            "majority": self.majority.as_record(),
+        records = {
+            name: {**each.as_record(), "estimated": each.estimated, "standard_error": each.standard_error}
+            for name, each in self.outcomes.items()
         }
+        gap = self._gap_facts() | {"gap_error": self.gap_error, "estimated": self.estimated}
+        return {"order": self.order and list(self.order), **records, **gap}
 
     def __repr__(self) -> str:
-        return (
-            f"<Comparison: {len(self.order):,} agents, q = {accuracy_text(self.options.q)}, "
-            f"L = {decimal_text(self.bayes.network_quality)} (bayes), "
-            f"{decimal_text(self.majority.network_quality)} (majority)>"
-        )
+        values = ", ".join(f"{quality_text(outcome)} ({name})" for name, outcome in self.outcomes.items())
+        agents = len(self._degrees)
+        return f"<Comparison: {agents:,} agents, q = {accuracy_text(self.options.q)}, L = {values}>"
+
+
+def quality_text(outcome: Outcome) -> str:
+    """L in a few characters."""
+    if outcome.estimated:
+        return f"about {estimate_text(float(outcome.network_quality), outcome.standard_error)}"
+    return decimal_text(outcome.network_quality)
 
 
 def compare(
@@ -131,30 +160,73 @@ def compare(
     q: Any,
     *,
     order: Any = None,
+    models: Sequence[Any] | Mapping[str, Any] = MODELS,
     ties: str = "own",
     prior: Any = HALF,
+    estimate: str = "auto",
+    draws: int = 1,
     method: str = "auto",
     exact: bool = True,
     memory: int | None = None,
+    time_limit: float | None = None,
     rng: Any = None,
+    n_jobs: int | None = None,
 ) -> Comparison:
-    """Solve both models under one order, even a random one. The arguments are those of ``solve``.
+    """Set two models side by side under one order, even a random one.
+
+    Args:
+        models: Two models, each as ``solve`` takes it, or a mapping from your names to them.
+        estimate: ``"auto"`` solves a model exactly where that takes seconds, and otherwise estimates it.
+            ``"never"`` refuses what ``solve`` would. ``"always"`` estimates both.
+        draws: Average over so many draws of a random order, the same for both models.
+        memory: A budget in bytes. Under ``"auto"``, each GiB also buys a few more seconds of exact work.
+        time_limit: The seconds for both models together.
+        rng: A seed or a NumPy generator, for a random order and for the estimates.
+        n_jobs: The number of joblib workers; -1 for all cores. It does not change the result.
+
+    The other arguments are those of ``solve``.
+
+    Raises:
+        TooLargeError: A model met a limit. The error's ``outcomes`` has the other's result.
 
     >>> import networkx as nx
-    >>> both = compare(nx.complete_graph(3), 0.7)
-    >>> both.bayes.quality[2], both.majority.quality[2]
-    (Fraction(98, 125), Fraction(98, 125))
+    >>> both = compare(nx.path_graph(4), 0.7, models=["bayes", "one"])
+    >>> both.bayes.quality[2], both.gap
+    (Fraction(7, 10), Fraction(1, 5))
     """
-    network, name, seed = arrange(G, Adjacency.of(G), order, rng)
-    solutions = []
-    for model in MODELS:
-        setting = Setting.parse(network.labels, q, prior, model, ties)
+    adjacency, draws = Adjacency.of(G), parse_draws(draws)
+    named = named_models(models, G)
+    if len(named) != 2 or _TAKEN & set(named):
+        raise InputError(
+            f"models = {reprlib.repr(models)} must be two models, such as ['bayes', 'naive'], with other "
+            "names than the columns of the result; sweep takes any number"
+        )
+    settings = {name: Setting.parse(adjacency.labels, q, prior, model, ties) for name, model in named.items()}
+    effort = Effort.parse(len(named), estimate, method, exact, memory, n_jobs, time_limit)
+    rng = seed_of(rng) if rng is None or draws > 1 else rng
+    drawn = Draws(G, adjacency, order, q, rng, draws)
+    outcomes = _both(drawn, settings, effort, rng)
+    seeds = [outcome.options.seed for outcome in outcomes.values() if outcome.options.seed is not None]
+    options = next(iter(outcomes.values())).options._replace(
+        model=SEVERAL, method=method, seed=seeds[0] if seeds else None
+    )
+    starts = drawn.first.network.starts
+    return Comparison(outcomes, options, tuple((starts[1:] - starts[:-1]).tolist()))
+
+
+def _both(draws: Draws, settings: Mapping[str, Setting], effort: Effort, rng: Any) -> Mapping[str, Answer]:
+    """A model that needs no likelihoods is the quicker, and goes first lest the other use up the time."""
+    outcomes, refusals = {}, {}
+    for name in sorted(settings, key=lambda name: needs_likelihoods(settings[name])):
         try:
-            solutions.append(
-                Solution.of(
-                    network, setting, order=name, seed=seed, method=method, exact=exact, memory=memory
-                )
-            )
+            outcomes[name] = answer(draws, settings[name], name, effort, rng)
         except TooLargeError as error:
-            raise TooLargeError(f"in the {model} model, {error}", error.partial) from None
-    return Comparison(*solutions)
+            refusals[name] = error
+    if not refusals:
+        return FrozenDict((name, outcomes[name]) for name in settings)
+    name = next(filter(refusals.__contains__, settings))
+    kept = "".join(f". The {other} model has L = {quality_text(each)}" for other, each in outcomes.items())
+    first = refusals[name]
+    unfinished = UnfinishedComparison(f"in the {name} model, {first}{kept}", first.partial, first.bounds)
+    unfinished.outcomes = FrozenDict(outcomes)
+    raise unfinished

@@ -1,157 +1,209 @@
-"""Both models over several accuracies and several orders, as one tidy table."""
+"""Several models over several networks, orders and accuracies, as one tidy table."""
 
+import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import product
 from typing import Any, NamedTuple
 
 from .. import progress
 from ..arguments import seed_of
 from ..errors import TooLargeError
-from ..model import HALF, MODELS, Number, Setting, parse_prior
-from ..network import Graph
-from ..reporting.formats import Table
+from ..model import HALF, MODELS, Setting, parse_prior
+from ..network import Adjacency, Graph
+from ..orders.resolve import depends_on_q
 from ..reporting.frozen import FrozenDict
-from ..reporting.tabular import Report, Tabular
-from ..reporting.text import number_text
-from ..results.arranging import arrange_all, several
-from ..results.options import SEVERAL, Accuracy, Options, accuracies, accuracy_text
-from ..solution.result import Solution
+from ..results.arranging import numbered, several
+from ..results.options import SEVERAL, Options, accuracies, behaviours
+from .answering import Answer, Effort, answer
+from .cells import Cell, Sweep, accuracy_labels
+from .draws import Draws, fitted_agents, gap_between, parse_draws
+from .models import contrasted, named_models
 
 
-class Cell(NamedTuple):
-    """One solution's numbers. If it was too large, ``refusal`` says why and ``quality`` is partial."""
+class InterruptedSweep(KeyboardInterrupt):
+    """Ctrl-C stopped a sweep. ``so_far`` has the finished cells."""
 
-    order: str
-    seed: int | None
-    q: Accuracy | Mapping[Hashable, Accuracy]
-    model: str
-    network_quality: Number | None
-    quality: Mapping[Hashable, Number]
-    refusal: str | None = None
-
-    def __repr__(self) -> str:
-        value = "too large" if self.network_quality is None else f"L = {number_text(self.network_quality)}"
-        return f"<Cell: order {self.order}, q = {accuracy_text(self.q)}, {self.model}, {value}>"
+    def __init__(self, so_far: Sweep) -> None:
+        super().__init__(f"so_far = {so_far!r}")
+        self.so_far = so_far
 
 
-@dataclass(frozen=True, repr=False)
-class Sweep(Tabular):
-    """A cell for each order, accuracy and model. ``orders`` maps each order's name to its agents."""
+class _Row(NamedTuple):
+    """One network, order and accuracy. ``blank`` is what the cells of its models have in common."""
 
-    cells: tuple[Cell, ...]
-    orders: Mapping[str, tuple[Hashable, ...]]
-    options: Options
-
-    def __iter__(self) -> Iterator[Cell]:
-        return iter(self.cells)
-
-    def __len__(self) -> int:
-        return len(self.cells)
-
-    def by_agent(self) -> Report:
-        """The longer table, with a row for each agent of each cell."""
-        rows = (
-            (*key, turn, agent, cell.quality.get(agent))
-            for key, cell in self._keyed()
-            for turn, agent in enumerate(self.orders[cell.order], 1)
-        )
-        return Report(Table((*Cell._fields[:4], "turn", "agent", "quality"), rows, self._facts()))
-
-    def _keyed(self) -> Iterator[tuple[tuple[Any, ...], Cell]]:
-        """Each cell with its first columns. Several q for each agent are numbered, to tell them apart."""
-        per_agent: list[Any] = []
-        for cell in self.cells:
-            if isinstance(cell.q, Mapping) and cell.q not in per_agent:
-                per_agent.append(cell.q)
-        for cell in self.cells:
-            q = cell.q if isinstance(cell.q, Fraction) else accuracy_text(cell.q)
-            if len(per_agent) > 1 and cell.q in per_agent:
-                q = f"{q} {per_agent.index(cell.q) + 1}"
-            yield (cell.order, cell.seed, q, cell.model), cell
-
-    def _facts(self) -> dict[str, Any]:
-        return {
-            "prior": self.options.prior,
-            "ties": self.options.ties,
-            "cells_too_large": self._refused() or None,
-        }
-
-    def _refused(self) -> int:
-        return sum(cell.refusal is not None for cell in self.cells)
-
-    def as_table(self) -> Table:
-        rows = ((*key, cell.network_quality) for key, cell in self._keyed())
-        return Table(Cell._fields[:5], rows, self._facts())
-
-    def as_record(self) -> Mapping[str, Any]:
-        orders = {name: list(order) for name, order in self.orders.items()}
-        return {**super().as_record(), "orders": orders, "options": self.options.as_record()}
-
-    def __repr__(self) -> str:
-        return f"<Sweep: {len(self):,} cells{f', {self._refused():,} too large' * bool(self._refused())}>"
+    blank: Cell
+    draws: Draws
+    settings: Mapping[str, Setting]
+    rng: int
 
 
 def sweep(
-    G: Graph,
+    G: Graph | Sequence[Graph] | Mapping[str, Graph],
     q: Any,
     *,
     orders: Sequence[Any] | Mapping[str, Any] = (None,),
-    models: Sequence[str] = MODELS,
+    models: Sequence[Any] | Mapping[str, Any] = MODELS,
     ties: str = "own",
     prior: Any = HALF,
+    estimate: str = "auto",
+    draws: int = 1,
     method: str = "auto",
     exact: bool = True,
     memory: int | None = None,
+    time_limit: float | None = None,
     rng: Any = None,
+    n_jobs: int | None = None,
 ) -> Sweep:
-    """Solve for every order, accuracy and model. A cell that is too large is left empty.
+    """Find L for every network, order, accuracy and model. A cell that meets a limit is left empty.
 
     Args:
+        G: A graph, a list of graphs, or a mapping from your names to graphs.
         q: A list of accuracies, each as ``solve`` takes it. Tables call several that differ by agent
             "per agent 1", "per agent 2", and so on.
         orders: A list of orders, each as ``solve`` takes it, or a mapping from your names to orders.
+        models: Likewise, any number of models.
+        time_limit: The seconds for the whole sweep.
         rng: The first order gets this seed, the next one this seed plus 1, and so on.
 
-    The other arguments are those of ``solve``.
+    The other arguments are those of ``compare``.
+
+    Raises:
+        KeyboardInterrupt: On Ctrl-C. Its ``so_far`` is a sweep of the finished cells.
 
     >>> import networkx as nx
     >>> [cell.network_quality for cell in sweep(nx.path_graph(2), [0.6, 0.7], models=["bayes"])]
     [Fraction(3, 5), Fraction(7, 10)]
     """
-    first_seed = seed_of(rng)
-    arrangements = arrange_all(G, orders, first_seed)
-    plan = [
-        (name, arrangement, Setting.parse(arrangement.network.labels, accuracy, prior, model, ties))
-        for (name, arrangement), accuracy, model in product(
-            arrangements.items(), several(q, "q"), several(models, "models")
-        )
-    ]
-    cells = []
-    with progress.task("Sweeping", len(plan)) as update:
-        for name, (network, _, seed), setting in plan:
-            key = name, seed, accuracies(setting, network.labels), setting.model
-            try:
-                solution = Solution.of(network, setting, method=method, exact=exact, memory=memory)
-                cells.append(Cell(*key, solution.network_quality, solution.quality))
-            except TooLargeError as error:
-                cells.append(Cell(*key, None, FrozenDict(error.partial), str(error)))
-            update(len(cells))
-    used = FrozenDict((name, arrangement.network.labels) for name, arrangement in arrangements.items())
-    options = Options(
-        q=_shared([cell.q for cell in cells]),
-        prior=parse_prior(prior),
-        model=_shared([cell.model for cell in cells]),
-        ties=ties,
-        order=_shared(list(used)),
-        seed=first_seed if any(cell.seed is not None for cell in cells) else None,
-        method=method,
-        exact=exact,
-        memory=memory,
+    seed, draws, networks, qs = seed_of(rng), parse_draws(draws), _named_networks(G), several(q, "q")
+    listed = several(orders.values() if isinstance(orders, Mapping) else orders, "orders")
+    names = list(map(str, orders)) if isinstance(orders, Mapping) else None
+    adjacencies = {network: Adjacency.of(graph) for network, graph in networks.items()}
+    named = named_models(models, next(iter(networks.values())))
+    size = len(networks) * len(listed) * len(qs) * len(named)
+    effort = Effort.parse(size, estimate, method, exact, memory, n_jobs, time_limit)
+    rows: list[_Row] = []
+    for network, adjacency in adjacencies.items():
+        settings = [
+            {name: Setting.parse(adjacency.labels, each, prior, model, ties) for name, model in named.items()}
+            for each in qs
+        ]
+        drawn = [
+            _for_each_q(networks[network], adjacency, order, qs, rng, draws)
+            for rng, order in enumerate(listed, seed)
+        ]
+        rows += _rows(network, names, drawn, settings, seed)
+    labels = rows[0].draws.adjacency.labels
+    parsed = FrozenDict((name, behaviours(setting, labels)) for name, setting in rows[0].settings.items())
+    gap_of = contrasted(parsed) if len(parsed) > 1 else ()
+    options = Options(SEVERAL, parse_prior(prior), _shared(list(parsed.values())), ties, SEVERAL, seed)
+    options = options._replace(method=method, exact=exact, memory=effort.memory)
+    cells: list[Cell] = []
+    try:
+        with progress.task("Sweeping", size) as update:
+            for row in rows:
+                for _ in _fill(cells, row, effort, gap_of):
+                    update(len(cells))
+    except KeyboardInterrupt:
+        raise InterruptedSweep(_finished(cells, options, parsed, gap_of)) from None
+    return _finished(cells, options, parsed, gap_of)
+
+
+def _named_networks(G: Any) -> Mapping[str | None, Graph]:
+    if not isinstance(G, Mapping | list | tuple):
+        return {None: G}
+    graphs = several(G.values() if isinstance(G, Mapping) else G, "G")
+    names = G if isinstance(G, Mapping) else (getattr(graph, "name", "") or "network" for graph in graphs)
+    return dict(zip(numbered(list(map(str, names))), graphs, strict=True))
+
+
+def _for_each_q(
+    G: Graph, adjacency: Adjacency, order: Any, qs: list[Any], rng: int, draws: int
+) -> list[Draws]:
+    if depends_on_q(order):
+        return [Draws(G, adjacency, order, q, rng, draws) for q in qs]
+    return [Draws(G, adjacency, order, None, rng, draws)] * len(qs)
+
+
+def _rows(
+    network: str | None,
+    names: list[str] | None,
+    drawn: list[list[Draws]],
+    settings: list[dict[str, Setting]],
+    first_seed: int,
+) -> Iterator[_Row]:
+    """The rows of one network, from its draws by order and q, and its settings by q and model."""
+    names = numbered(names or [by_q[0].first.order for by_q in drawn])
+    for rng, (name, by_q) in enumerate(zip(names, drawn, strict=True), first_seed):
+        for draws, by_model in zip(by_q, settings, strict=True):
+            first, alone = draws.first, draws.count == 1
+            repeated = first.seed is not None and re.fullmatch(rf"{re.escape(first.order)} \d+", name)
+            q = accuracies(next(iter(by_model.values())), draws.adjacency.labels)
+            blank = Cell(name, first.seed, q, "", None, FrozenDict(), network=network)._replace(
+                kind_of_order=first.order if repeated else name,
+                agents=first.network.labels if alone else draws.adjacency.labels,
+                draws=draws.count,
+                unused_edges=draws.unused_edges(first) if alone else None,
+            )
+            yield _Row(blank, draws, by_model, rng)
+
+
+def _fill(cells: list[Cell], row: _Row, effort: Effort, gap_of: tuple[str, ...]) -> Iterator[None]:
+    """Append the row's cells one at a time, so that Ctrl-C loses none, and then give them their gap."""
+    start, outcomes = len(cells), {}
+    for name, setting in row.settings.items():
+        cell = row.blank._replace(model=name)
+        try:
+            outcomes[name] = answer(row.draws, setting, name, effort, row.rng)
+            cells.append(_with_outcome(cell, outcomes[name]))
+        except TooLargeError as error:
+            cells.append(cell._replace(quality=FrozenDict(error.partial), refusal=str(error)))
+        if name in gap_of and outcomes.keys() >= set(gap_of):
+            gap, error_of_gap = gap_between(*map(outcomes.__getitem__, gap_of))
+            cells[start:] = [
+                cell._replace(gap=gap, gap_error=error_of_gap) if cell.model in gap_of else cell
+                for cell in cells[start:]
+            ]
+        yield
+
+
+def _with_outcome(cell: Cell, outcome: Answer) -> Cell:
+    return cell._replace(
+        seed=outcome.options.seed,
+        network_quality=outcome.network_quality,
+        quality=outcome.quality,
+        estimated=outcome.estimated,
+        standard_error=outcome.standard_error,
+        quality_error=outcome.quality_error,
+        fitted=fitted_agents(outcome),
     )
-    return Sweep(tuple(cells), used, options)
+
+
+def _finished(
+    cells: list[Cell], options: Options, models: Mapping[str, Any], gap_of: tuple[str, ...]
+) -> Sweep:
+    unused = _shared([cell.unused_edges for cell in cells])
+    options = options._replace(
+        q=_shared([cell.q for cell in cells]),
+        order=_shared([cell.order for cell in cells]),
+        seed=options.seed if any(cell.seed is not None for cell in cells) else None,
+        unused_edges=None if unused == SEVERAL else unused,
+    )
+    return Sweep(tuple(cells), _orders(cells), options, models, gap_of)
+
+
+def _orders(cells: list[Cell]) -> Mapping[str, tuple[Hashable, ...]]:
+    """The agents of each order that was drawn once."""
+    by_name: dict[str, dict[Any, tuple[Hashable, ...]]] = defaultdict(dict)
+    for cell, q in zip(cells, accuracy_labels([cell.q for cell in cells]), strict=True):
+        if cell.draws == 1:
+            by_name[cell.order if cell.network is None else f"{cell.network}, {cell.order}"][q] = cell.agents
+    return FrozenDict(
+        (name if same else f"{name}, q = {q}", agents)
+        for name, by_q in by_name.items()
+        for same in [_shared(list(by_q.values())) != SEVERAL]
+        for q, agents in by_q.items()
+    )
 
 
 def _shared(values: Sequence[Any]) -> Any:
-    return values[0] if all(value == values[0] for value in values) else SEVERAL
+    return values[0] if values and all(value == values[0] for value in values) else SEVERAL

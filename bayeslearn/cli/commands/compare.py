@@ -9,32 +9,46 @@ import bayeslearn as bl
 from .. import options
 from ..output import remark, show
 from ..plots import draw
-from .sweep import show_sweep
+from .sweep import STUDYING, run_sweep
+
+DEFAULT_Q = "0.7"
 
 
 @options.network_command(
     "compare karate --plot turns.png",
     "compare karate --q 0.55:0.95:0.05 --plot accuracies.png",
-    "compare florentine --q 0.8 --order random --seed 1",
+    "compare lesmis --order random --draws 20 --seed 1",
+    "compare karate --model bayes,naive",
     "compare florentine --differences",
 )
-@options.add(options.q, options.order, *options.SOLVING)
-@options.plot("quality along the order, or L against a range of q")
+@options.add(options.several_q(DEFAULT_Q), options.order, *STUDYING)
+@options.plot("quality along the order, or L against several q")
 @click.option(
     "--differences", is_flag=True, help="List the observations on which the two would act differently."
 )
-def command(G: Any, q: Any, order: Any, differences: bool, **arguments: Any) -> None:
-    """Set Bayesian and majority agents side by side, in one order.
+def command(
+    G: Any,
+    accuracies: tuple[str, ...],
+    order: Any,
+    models: tuple[str, ...],
+    estimate: str | None,
+    differences: bool,
+    **arguments: Any,
+) -> None:
+    """Set two models side by side in one order: by default, Bayesian and majority agents.
 
-    With a range --q FIRST:LAST:STEP it gives their network qualities at each q, as sweep does.
+    With several accuracies it gives their network qualities at each q, as sweep does.
     """
-    if isinstance(q, str) and q.count(":") == 2:
-        from ..arguments import parse_accuracies
+    from ..arguments import parse_accuracies, parse_models
 
-        if differences:
-            raise bl.InputError(f"--differences needs one accuracy, not the range {q}; write --q 0.7")
-        return show_sweep(bl.sweep(G, parse_accuracies(G, q), orders=[order], **arguments))
-    comparison = bl.compare(G, q, order=order, **arguments)
+    q, *more = parse_accuracies(G, *accuracies or [DEFAULT_Q])
+    arguments["models"] = parse_models(G, *models)
+    if differences and (more or estimate == "always" or arguments["draws"] > 1):
+        raise bl.InputError("--differences needs exact rules in one order and at one accuracy, as in --q 0.7")
+    if more:
+        return run_sweep(G, [q, *more], False, orders=[order], estimate=estimate, **arguments)
+    estimate = estimate or ("never" if differences else "auto")
+    comparison = bl.compare(G, q, order=order, estimate=estimate, **arguments)
     if differences:
         _show_differences(comparison)
     else:
