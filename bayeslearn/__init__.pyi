@@ -44,9 +44,10 @@ from .solution.loading import load as load
 from .solution.result import Solution as Solution
 from .solution.rules import Rule as Rule
 from .solution.solving import solve as solve
+from .studies.cells import Sweep as Sweep
 from .studies.comparison import Comparison as Comparison
 from .studies.comparison import compare as compare
-from .studies.sweeps import Sweep as Sweep
+from .studies.draws import Mean as Mean
 from .studies.sweeps import sweep as sweep
 from .symbolic.result import SymbolicSolution as SymbolicSolution
 from .symbolic.solving import solve_symbolic as solve_symbolic
