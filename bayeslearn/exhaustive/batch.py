@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import prod
 from typing import Any
 
 import networkx as nx
@@ -13,84 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import Ints
-from ..errors import InputError, TooLargeError
-from ..model import Setting, action_table
-from ..results.options import Options, accuracies
+from ..errors import InputError
+from ..results.options import Options
 from .labelled import graph_of, masks_in
-from .walk import LANES, last_gains, walk
-
-
-@dataclass(frozen=True)
-class Weights:
-    """A setting in whole numbers that are known to fit 64 bits."""
-
-    setting: Setting
-
-    @staticmethod
-    def parse(agents: int, q: Any, prior: Any, model: str, ties: str) -> Weights:
-        """Check q, prior, model and ties, and refuse a denominator that could overflow."""
-        weights = Weights(Setting.parse_papers_model(range(agents), q, prior, model, ties))
-        # Users add up a row of numerators, and the kernels double a gain twice.
-        if weights.denominator * max(agents, 4) >= 2**63:
-            raise TooLargeError(
-                f"on {agents} agents the census would need more than 64 bits for this q and prior; use "
-                "smaller denominators, or find_counterexample or symbolic_census, which have no such limit"
-            )
-        return weights
-
-    @property
-    def coin(self) -> int:
-        """1 where weights count halves, else 0."""
-        return int(self.setting.ties == "coin")
-
-    @cached_property
-    def scales(self) -> list[int]:
-        """The factor by which each agent raises the denominator."""
-        return [self.setting.signals[kind].denominator << self.coin for kind in self.setting.kind_numbers]
-
-    @property
-    def denominator(self) -> int:
-        """The denominator of every probability."""
-        return self.setting.prior.denominator * prod(self.scales)
-
-    @cached_property
-    def likelihoods(self) -> Ints:
-        """Entry [agent, signal, theta] is P(signal | theta) times the signal's denominator."""
-        signals = [self.setting.signals[kind] for kind in self.setting.kind_numbers]
-        return np.array(
-            [[[int(s.likelihood(bit, t) * s.denominator) for t in (0, 1)] for bit in (0, 1)] for s in signals]
-        )
-
-    def walk(self, masks: Ints) -> tuple[Ints, Ints]:
-        """For prefixes of all agents but the last: their laws, and their agents' numerators."""
-        agents, graphs = masks.shape
-        prior = self.setting.prior
-        stack = np.zeros((2, 2 << agents, 2), np.int64)
-        stack[0, 1] = prior.denominator - prior.numerator, prior.numerator
-        laws, right = np.empty((graphs, 1 << agents, 2), np.int64), np.empty_like(masks)
-        walk(masks, self.likelihoods, *self._rule, self.coin, stack, laws, right)
-        for agent in range(agents):
-            right[agent] *= prod(self.scales[agent + 1 :])
-        return laws, right
-
-    def last_agent(self, laws: Ints) -> Ints:
-        """Entry [prefix, mask] is the numerator of a last agent that sees ``mask``."""
-        gains = np.zeros(laws.shape[:2], np.int64)
-        table, sums = np.zeros(2 * LANES * laws.shape[1], np.int64), np.zeros(LANES, np.int64)
-        likelihoods = self.likelihoods[-1] << self.coin
-        for signal in (1,) if self.setting.symmetric else (0, 1):
-            last_gains(laws, likelihoods[signal], signal, *self._rule, table, sums, gains)
-        if self.setting.symmetric:
-            # By the complement lemma, signal 0 gains what signal 1 does, less (2q - 1) / 2.
-            gains += int(self.denominator * (1 - self.setting.signal(-1).one[1]))
-        else:
-            gains >>= 1
-            gains += int(self.denominator * self.setting.state_probability(0))
-        return gains
-
-    @property
-    def _rule(self) -> tuple[Ints, bool]:
-        return np.array(action_table(self.setting.ties)), self.setting.model == "bayes"
+from .weights import Weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,12 +56,11 @@ class Batch:
     @property
     def options(self) -> Options:
         """The q, prior, model and tie rule of the census."""
-        setting = self._weights.setting
-        return Options(accuracies(setting, range(self.agents)), setting.prior, setting.model, setting.ties)
+        return Options.of(self._weights.setting, range(self.agents))
 
     @property
     def denominator(self) -> int:
-        """The denominator of every probability. It does not depend on the model."""
+        """The denominator of every probability. ``under`` keeps it when only the model changes."""
         return self._weights.denominator
 
     @cached_property
@@ -181,7 +105,13 @@ class Batch:
     def under(self, **changes: Any) -> Batch:
         """The same graphs with another q, prior, model or tie rule."""
         arguments = {name: getattr(self.options, name) for name in ("q", "prior", "model", "ties")}
-        return Batch.solve(Weights.parse(self.agents, **arguments | changes), self._prefixes)
+        weights = Weights.parse(self.agents, **arguments | changes, units=self._weights.units)
+        if changes.keys() == {"model"} and weights.denominator != self.denominator:
+            raise InputError(
+                "that mixture needs a larger denominator than this batch has, so their numerators could not "
+                "be compared; give the mixture to census, and the other model to under"
+            )
+        return Batch.solve(weights, self._prefixes)
 
     @property
     def _masks(self) -> Ints:

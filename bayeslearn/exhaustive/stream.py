@@ -8,8 +8,9 @@ from ..arguments import whole_number
 from ..errors import TooLargeError
 from ..jobs import Workers
 from ..model import HALF
-from .batch import Batch, Weights
+from .batch import Batch
 from .labelled import graph_count
+from .weights import Weights
 
 MAX_AGENTS = 10
 BATCH_GRAPHS = 1 << 18
@@ -23,7 +24,7 @@ def census(
     n: int,
     q: Any,
     *,
-    model: str = ...,
+    model: Any = ...,
     ties: str = ...,
     prior: Any = ...,
     n_jobs: int | None = ...,
@@ -36,7 +37,7 @@ def census(
     n: int,
     q: Any,
     *,
-    model: str = ...,
+    model: Any = ...,
     ties: str = ...,
     prior: Any = ...,
     n_jobs: int | None = ...,
@@ -48,7 +49,7 @@ def census(
     n: int,
     q: Any,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     n_jobs: int | None = -1,
@@ -56,8 +57,9 @@ def census(
 ) -> Iterator[Any]:
     """Exact qualities on all 2^(n(n-1)/2) labelled graphs, which is all graphs under all orders.
 
-    The batches and their graphs come in a sequence that depends only on n. ``summarize`` runs on
-    each batch in the worker that made it, and its values are yielded in place of the batches.
+    ``q`` and ``model`` are as in ``solve``, for the agents 0 to n - 1, but without Gaussian signals or logit
+    agents. The batches and their graphs come in a sequence that depends only on n.
+    ``summarize`` runs on each batch in the worker that made it, and its values are yielded in their place.
     Workers are threads unless ``joblib.parallel_config`` names a backend, such as Dask.
 
     >>> (batch,) = census(3, 0.7)
