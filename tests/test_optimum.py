@@ -15,8 +15,8 @@ from click.testing import CliRunner
 import bayeslearn as bl
 from bayeslearn import progress
 from bayeslearn.cli import main
-from bayeslearn.optimize import cache as tables
-from bayeslearn.optimize import problem
+from bayeslearn.optimize import cache as caches
+from bayeslearn.optimize import question
 
 Q = Fraction(7, 10)
 
@@ -117,10 +117,10 @@ def test_a_difference_that_floats_cannot_see_decides():
     assert bl.worst_order(nx.Graph([("sharp", "plain")]), q).order == ("plain", "sharp")
 
 
-def test_emptied_tables_change_nothing(monkeypatch):
+def test_emptied_caches_change_nothing(monkeypatch):
     G = nx.lollipop_graph(4, 3)
     expected = bl.best_order(G, Q).order, bl.average_over_orders(G, Q).quality
-    monkeypatch.setattr(tables, "DEFAULT_MEMORY", 30_000)
+    monkeypatch.setattr(caches, "DEFAULT_MEMORY", 30_000)
     assert (bl.best_order(G, Q).order, bl.average_over_orders(G, Q).quality) == expected
 
 
@@ -172,7 +172,7 @@ def test_refusals(over_orders):
         with pytest.raises(bl.InputError, match=name):
             over_orders(nx.path_graph(3), Q, **{name: value})
     with pytest.raises(bl.TooLargeError, match="search_order"):
-        over_orders(nx.path_graph(problem.MAX_AGENTS + 1), Q)
+        over_orders(nx.path_graph(question.MAX_AGENTS + 1), Q)
 
 
 def test_a_hopeless_average_is_refused():

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 import bayeslearn as bl
-from bayeslearn.optimize.search import bayes
+from bayeslearn.optimize.search import solving
 
 KITE = nx.krackhardt_kite_graph().subgraph(range(8))
 
@@ -63,12 +63,12 @@ def test_a_search_whose_last_trial_meets_the_limit_has_not_finished(monkeypatch)
         plan.deadline = 0
         return order
 
-    monkeypatch.setattr(bayes, "_anneal", anneal_until_the_limit)
+    monkeypatch.setattr(solving, "_anneal", anneal_until_the_limit)
     assert not bl.search_order(KITE, 0.7).finished
 
 
 def test_a_search_that_can_solve_no_order_ends_at_its_time_limit(monkeypatch):
-    monkeypatch.setattr(bayes, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(solving, "TRIAL_SECONDS", 0)
     with pytest.raises(bl.TooLargeError, match="raise the time limit"):
         bl.search_order(nx.gnp_random_graph(200, 0.5, seed=1), 0.7, time_limit=1e-9)
 

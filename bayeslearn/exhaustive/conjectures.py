@@ -14,10 +14,11 @@ from ..errors import InputError, TooLargeError
 from ..jobs import Workers
 from ..model import HALF
 from ..results.options import EVERY_Q
-from ..symbolic.pieces import Probe, sweep
+from ..symbolic.pieces import Probe, at_every_q
 from ..symbolic.result import SymbolicSolution
 from ..symbolic.verdicts import Verdict
-from .candidate import Candidate, Rules, solved_for_every_q
+from .assumptions import Assumptions
+from .candidate import Candidate, solved_for_every_q
 from .finding import Coverage, Failure, Finding
 from .isomorphism import chunks, graphs_in
 from .labelled import Masks, edges_of, graph_count, members, toggled
@@ -36,7 +37,7 @@ class Claim:
     """A conjecture and what it assumes."""
 
     conjecture: Conjecture
-    rules: Rules
+    assumptions: Assumptions
     up_to_isomorphism: bool
 
     def __post_init__(self) -> None:
@@ -50,15 +51,15 @@ class Claim:
         """The graph and the q at which it breaks the conjecture, if it does."""
 
         def holds(probe: Probe) -> bool:
-            answer = self.conjecture(Candidate(masks, self.rules, probe))
-            if isinstance(answer, Verdict) and self.rules.q == EVERY_Q:
+            answer = self.conjecture(Candidate(masks, self.assumptions, probe))
+            if isinstance(answer, Verdict) and self.assumptions.every_q:
                 return probe.pick(answer.truth)
             if not isinstance(answer, (bool, np.bool_, Verdict)):
                 raise InputError(f"a conjecture must return True or False, not {reprlib.repr(answer)}")
             return bool(answer)
 
         try:
-            truth = sweep(holds)
+            truth = at_every_q(holds)
         except Exception as error:
             error.add_note(f"The agents of that network see {[list(members(mask)) for mask in masks]}.")
             raise
@@ -84,7 +85,7 @@ def find_counterexample(
     conjecture: Conjecture,
     q: Any = EVERY_Q,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     exhaustive: int = 6,
@@ -98,7 +99,10 @@ def find_counterexample(
 
     Args:
         conjecture: A function from a ``Candidate`` network to True or False.
-        q: ``"all"`` decides the conjecture for every q in (1/2, 1); or an accuracy, or a pair of them.
+        q: ``"all"`` decides the conjecture for every q in (1/2, 1); or a fixed q as in ``solve``, but not a
+            Gaussian signal.
+        model: As in ``solve``, but not a logit agent. A mapping, here or for q, has the agents of the
+            largest graph: 0 to ``max_agents`` - 1.
         exhaustive: Every graph of up to this many agents is tried. At most 7.
         max_agents: Larger graphs, up to this size, are drawn at random. What they yield is shrunk.
         samples: The number of draws of each size.
@@ -112,15 +116,17 @@ def find_counterexample(
     >>> find_counterexample(monotone, model="majority").sees
     [[], [], [0, 1], [2]]
     """
-    claim = Claim(conjecture, Rules.parse(q, prior, model, ties), bool(up_to_isomorphism))
     max_agents, samples = whole_number("max_agents", max_agents, 1), whole_number("samples", samples, 0)
     exhaustive = _check_size("exhaustive", min(whole_number("exhaustive", exhaustive, 0), max_agents))
     if max_agents > MAX_RANDOM_AGENTS:
         raise TooLargeError(f"max_agents = {max_agents} is past the search's limit of {MAX_RANDOM_AGENTS}")
+    largest = max_agents if samples else exhaustive
+    assumptions = Assumptions.parse("find_counterexample", max(largest, 1), q, prior, model, ties)
+    claim = Claim(conjecture, assumptions, _check_symmetry(up_to_isomorphism, assumptions))
     seed, workers = seed_of(rng), Workers(n_jobs, "processes", CALLS_PER_WORKER)
     coverage: list[Coverage] = []
     failure, agents = None, 0
-    for agents in range(1, (max_agents if samples else exhaustive) + 1):
+    for agents in range(1, largest + 1):
         if agents <= exhaustive:
             failure, graphs = _try_all(claim, agents, workers)
         else:
@@ -131,7 +137,7 @@ def find_counterexample(
     drew = agents > exhaustive
     smallest = failure is not None and not drew
     return Finding(
-        failure, claim.rules, claim.up_to_isomorphism, tuple(coverage), smallest, seed if drew else None
+        failure, claim.assumptions, claim.up_to_isomorphism, tuple(coverage), smallest, seed if drew else None
     )
 
 
@@ -140,24 +146,27 @@ def all_counterexamples(
     n: int,
     q: Any = EVERY_Q,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     up_to_isomorphism: bool = False,
 ) -> Iterator[Finding]:
     """Every graph on exactly n agents, at most 7, that breaks a conjecture, in the census's sequence."""
-    claim = Claim(conjecture, Rules.parse(q, prior, model, ties), bool(up_to_isomorphism))
-    failures = claim.failures(_all_graphs(_check_size("n", whole_number("n", n, 1)), claim.up_to_isomorphism))
-    return (Finding(failure, claim.rules, claim.up_to_isomorphism) for failure in failures)
+    n = _check_size("n", whole_number("n", n, 1))
+    assumptions = Assumptions.parse("all_counterexamples", n, q, prior, model, ties)
+    claim = Claim(conjecture, assumptions, _check_symmetry(up_to_isomorphism, assumptions))
+    failures = claim.failures(_all_graphs(n, claim.up_to_isomorphism))
+    return (Finding(failure, claim.assumptions, claim.up_to_isomorphism) for failure in failures)
 
 
 def symbolic_census(
-    n: int, *, model: str = "bayes", ties: str = "own", up_to_isomorphism: bool = False
+    n: int, *, model: Any = "bayes", ties: str = "own", up_to_isomorphism: bool = False
 ) -> Iterator[SymbolicSolution]:
     """The solution for every q of each graph on n agents, at most 7, in the census's sequence."""
-    rules = Rules.parse(EVERY_Q, HALF, model, ties)
-    graphs = _all_graphs(_check_size("n", whole_number("n", n, 1)), up_to_isomorphism)
-    return (solved_for_every_q(masks, rules) for masks in graphs)
+    n = _check_size("n", whole_number("n", n, 1))
+    assumptions = Assumptions.parse("symbolic_census", n, EVERY_Q, HALF, model, ties)
+    graphs = _all_graphs(n, _check_symmetry(up_to_isomorphism, assumptions))
+    return (solved_for_every_q(masks, assumptions) for masks in graphs)
 
 
 def _check_size(name: str, agents: int) -> int:
@@ -167,6 +176,15 @@ def _check_size(name: str, agents: int) -> int:
             "census covers more at a fixed q, as arrays"
         )
     return agents
+
+
+def _check_symmetry(up_to_isomorphism: bool, assumptions: Assumptions) -> bool:
+    if up_to_isomorphism and len(assumptions.setting.kinds) > 1:
+        raise InputError(
+            "up_to_isomorphism would skip graphs that differ, since q or model depends on the agent's "
+            "number; leave it out, or place the agents inside the conjecture with net.under"
+        )
+    return bool(up_to_isomorphism)
 
 
 def _all_graphs(agents: int, up_to_isomorphism: bool) -> Iterator[Masks]:

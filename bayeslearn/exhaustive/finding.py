@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -12,11 +13,12 @@ from ..errors import InputError
 from ..model import HALF
 from ..reporting.formats import Table
 from ..reporting.tabular import Tabular
-from ..results.options import Options, accuracy_text
+from ..results.options import Options, accuracy_text, model_text
 from ..solution.result import Solution
 from ..symbolic.result import SymbolicSolution
 from ..symbolic.verdicts import Verdict
-from .candidate import Rules, solved, solved_for_every_q
+from .assumptions import Assumptions
+from .candidate import solved, solved_for_every_q
 from .labelled import Masks, edges_of, graph_of, members
 
 SHOWN_EDGES = 30
@@ -50,7 +52,7 @@ class Finding(Tabular):
     """
 
     _failure: Failure | None
-    _rules: Rules
+    _assumptions: Assumptions
     up_to_isomorphism: bool
     coverage: tuple[Coverage, ...] = ()
     smallest: bool = False
@@ -67,7 +69,8 @@ class Finding(Tabular):
     @property
     def options(self) -> Options:
         """The q, prior, model, tie rule and seed of the search."""
-        return Options(**self._rules.arguments, seed=self.seed)
+        agents = self._failure.size[0] if self._failure else None
+        return self._assumptions.options(agents)._replace(seed=self.seed)
 
     @property
     def sees(self) -> list[list[int]]:
@@ -81,7 +84,7 @@ class Finding(Tabular):
     @property
     def fails_on(self) -> Any:
         """The exact SymPy set of q for which the counterexample works, after a search for every q."""
-        if not isinstance(self._rules.q, str):
+        if not self._assumptions.every_q:
             raise InputError('the search had a fixed q, which is .q; search with q="all" for the whole set')
         return self._counterexample.verdict.fails_on
 
@@ -89,19 +92,19 @@ class Finding(Tabular):
     def q(self) -> Any:
         """A q at which the counterexample works."""
         verdict = self._counterexample.verdict
-        return verdict.witness if isinstance(self._rules.q, str) else self._rules.q
+        return verdict.witness if self._assumptions.every_q else self.options.q
 
     @property
     def solution(self) -> Solution:
         """The counterexample, solved at ``q``."""
-        if isinstance(self._rules.q, str):
+        if self._assumptions.every_q:
             return self.symbolic.at(self.q)
-        return solved(self._counterexample.masks, self._rules)
+        return solved(self._counterexample.masks, self._assumptions)
 
     @property
     def symbolic(self) -> SymbolicSolution:
         """The counterexample, solved for every q."""
-        return solved_for_every_q(self._counterexample.masks, self._rules)
+        return solved_for_every_q(self._counterexample.masks, self._assumptions)
 
     @property
     def covered(self) -> str:
@@ -128,9 +131,9 @@ class Finding(Tabular):
         return self._failure
 
     def _scope(self) -> str:
-        q, prior, model, ties = self._rules.arguments.values()
+        q, prior, model, ties, *_ = self.options
         accuracy = "every q" if isinstance(q, str) else f"q = {accuracy_text(q)}"
-        return f"{model}, {ties} ties, {accuracy}" + (f", prior {prior}" if prior != HALF else "")
+        return f"{model_text(model)}, {ties} ties, {accuracy}" + (f", prior {prior}" if prior != HALF else "")
 
     def __repr__(self) -> str:
         if self._failure is None:
@@ -139,7 +142,7 @@ class Finding(Tabular):
         arrows = ", ".join(f"{u}->{v}" for u, v in edges_of(self._failure.masks)[:SHOWN_EDGES])
         arrows += ", ..." * (edges > SHOWN_EDGES)
         kind = "Smallest counterexample" if self.smallest else "Counterexample"
-        where = f"; {self._failure.verdict}" * isinstance(self._rules.q, str)
+        where = f"; {self._failure.verdict}" * self._assumptions.every_q
         return f"{kind} ({self._scope()}): {agents} agents, edges {arrows or 'none'}{where}"
 
     def as_table(self) -> Table:
@@ -147,11 +150,16 @@ class Finding(Tabular):
             return Table(Coverage._fields, self.coverage, {"result": repr(self)})
         q = self.q
         facts = {"result": repr(self), "holds_on": self.covered if self.coverage else None, "q": q}
-        if isinstance(q, Fraction | tuple):
+        if not self._assumptions.every_q or isinstance(q, Fraction):
             qualities = list(self.solution.quality.values())
             facts["network_quality"] = self.solution.network_quality
         else:  # no fraction gives the qualities at an irrational q
             symbolic = self.symbolic
             qualities = [float(quality.subs(symbolic.q, q).evalf()) for quality in symbolic.quality.values()]
-        rows = [(v, ", ".join(map(str, seen)), qualities[v]) for v, seen in enumerate(self.sees)]
-        return Table(("agent", "sees", "quality"), rows, facts)
+        columns: dict[str, Any] = {
+            "agent": range(len(qualities)),
+            "sees": [", ".join(map(str, seen)) for seen in self.sees],
+        }
+        if isinstance(model := self.options.model, Mapping):
+            columns["behaviour"] = list(map(str, model.values()))
+        return Table((*columns, "quality"), zip(*columns.values(), qualities, strict=True), facts)

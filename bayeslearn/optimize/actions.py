@@ -33,7 +33,7 @@ class Action:
     outline: int
 
 
-class Behavior(Enum):
+class Dependence(Enum):
     """What an agent makes of what it sees."""
 
     AS_IF_ALONE = auto()
@@ -89,7 +89,7 @@ class Actions:
         self.setting, self._caches, self._memory = setting, caches, memory
         self.denominator = common_denominator(setting)
         self._by_view: dict[tuple[int, View], tuple[Action, int]] = caches.new()
-        self._by_ancestry: dict[Description, tuple[int, Behavior]] = caches.new()
+        self._by_ancestry: dict[Description, tuple[int, Dependence]] = caches.new()
         self._responses_alone: dict[int, set[tuple[int, int]]] = {}
 
     def of(self, agent: int, view: View) -> tuple[Action, int]:
@@ -107,17 +107,17 @@ class Actions:
             if view:
                 self.of(agent, NOBODY)  # to compare with
             self._by_ancestry[ancestry] = self._classify(ancestry, kind, seen)
-        quality, behavior = self._by_ancestry[ancestry]
-        if behavior is Behavior.AS_IF_ALONE:
+        quality, dependence = self._by_ancestry[ancestry]
+        if dependence is Dependence.AS_IF_ALONE:
             return self.of(agent, NOBODY)
-        if behavior is Behavior.COPIES:
+        if dependence is Dependence.COPIES:
             return max(seen, key=attrgetter("quality")), quality
         sources = 1 << agent
         for action in seen:
             sources |= action.sources
         return Action(kind, seen, quality, sources, hash((kind, *[each.outline for each in seen]))), quality
 
-    def _classify(self, ancestry: Description, kind: int, seen: tuple[Action, ...]) -> tuple[int, Behavior]:
+    def _classify(self, ancestry: Description, kind: int, seen: tuple[Action, ...]) -> tuple[int, Dependence]:
         inference = self._solve(ancestry)
         last = len(inference.qualities) - 1
         numerator, denominator = inference.qualities[last].as_integer_ratio()
@@ -128,14 +128,14 @@ class Actions:
         if not seen:
             self._responses_alone[kind] = responses
         elif responses == self._responses_alone[kind]:
-            return quality, Behavior.AS_IF_ALONE
+            return quality, Dependence.AS_IF_ALONE
         elif self.setting.model == "bayes":
             follows_one = len(seen) == 1 and responses == {(0, 0), (2, 2)}
             # Without ties there is one best rule, so a neighbour that does as well plays the same.
             matched = all(map(all, leans)) and any(action.quality == quality for action in seen)
             if follows_one or matched:
-                return quality, Behavior.COPIES
-        return quality, Behavior.COMBINES
+                return quality, Dependence.COPIES
+        return quality, Dependence.COMBINES
 
     def _solve(self, ancestry: Description) -> Inference:
         sees: list[list[int]] = [[]]

@@ -22,7 +22,7 @@ from .actions import common_denominator
 from .cache import OutOfTime
 from .meter import WHOLE, Span
 from .positions import Board, Position
-from .problem import Problem, in_parts
+from .question import Question, in_parts
 
 #: Past so many connected agents, with twins counted once, the sum is tried only under a time limit.
 MOST_UNTIMED = 24
@@ -80,24 +80,24 @@ def average_over_orders(
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
     setting = Setting.parse_papers_model(adjacency.labels, q, prior, model, ties)
-    problem = Problem.of(adjacency, setting, parse_memory(memory))
+    question = Question.of(adjacency, setting, parse_memory(memory))
     if time_limit is None:
-        _check_size(problem)
+        _check_size(question)
     work = partial(_sum_over_orders, deadline=deadline)
     try:
         serial = worker_count(n_jobs) == 1
-        parts = [work(problem)] if serial else list(in_parts(DESCRIPTION, work, problem, n_jobs))
+        parts = [work(question)] if serial else list(in_parts(DESCRIPTION, work, question, n_jobs))
     except OutOfTime:
         raise TooLargeError(f"the average took more than time_limit = {time_limit} s; {_ESTIMATE}") from None
     denominator = factorial(len(adjacency)) * common_denominator(setting)
     values = (printable(Fraction(sum(sums), denominator)) for sums in zip(*parts, strict=True))
     rules = accuracies(setting, adjacency.labels), setting.prior, model, ties
-    options = Options(*rules, order="average", memory=problem.memory)
+    options = Options(*rules, order="average", memory=question.memory)
     return Average(FrozenDict(zip(adjacency.labels, values, strict=True)), options)
 
 
-def _check_size(problem: Problem) -> None:
-    size = max(len(set(position.group.twins)) for position in Board(problem).start())
+def _check_size(question: Question) -> None:
+    size = max(len(set(position.group.twins)) for position in Board(question).start())
     if size > MOST_UNTIMED:
         raise TooLargeError(
             f"the exact average over the orders of {size} connected agents, twins counted once, is seldom in "
@@ -112,8 +112,8 @@ class _Sums(NamedTuple):
     qualities: list[int]
 
 
-def _sum_over_orders(problem: Problem, deadline: float) -> list[int]:
-    board = Board(problem)
+def _sum_over_orders(question: Question, deadline: float) -> list[int]:
+    board = Board(question)
     with progress.task(DESCRIPTION, 1) as update:
         board.caches.deadline, board.caches.pulse = deadline, lambda: update(board.meter.done)
         _, sums = _Summer(board).interleaved(board.start(), WHOLE)
@@ -141,7 +141,7 @@ class _Summer:
         }
 
     def _sums(self, position: Position, span: Span) -> _Sums:
-        """The sums by place. The table holds them in the sequence of the key."""
+        """The sums by place. The cache holds them in the sequence of the key."""
         group, views = position
         if len(views) == 1:
             return _Sums(1, [self._board.actions.of(group.agents[0], views[0])[1]])

@@ -42,7 +42,7 @@ class Ceiling:
         most = heard + len(position.views)
         while len(self._sums) <= most:
             self._board.caches.charge(0)  # long numbers make this slow, so mind the deadline
-            quality = pooled_quality(self._board.problem.setting, len(self._sums))
+            quality = pooled_quality(self._board.question.setting, len(self._sums))
             self._sums.append(self._sums[-1] + floor(quality * self._board.actions.denominator))
         return self._sums[most] - self._sums[heard]
 
@@ -55,7 +55,7 @@ class Floor:
     """
 
     def __init__(self, board: Board) -> None:
-        self._actions, setting = board.actions, board.problem.setting
+        self._actions, setting = board.actions, board.question.setting
         least = min(setting.prior, 1 - setting.prior)
         if setting.symmetric and setting.ties != "coin":
             least = min(min(signal.accuracies) for signal in setting.signals)

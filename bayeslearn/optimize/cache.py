@@ -12,7 +12,7 @@ PULSE_SECONDS = 0.1
 
 
 class OutOfTime(Exception):
-    """The deadline has passed. The tables are intact, so a new start picks up from them."""
+    """The deadline has passed. The caches are intact, so a new start picks up from them."""
 
 
 class Caches:
@@ -25,12 +25,12 @@ class Caches:
         self.deadline = math.inf
         self.pulse: Callable[[], None] = lambda: None
         self._budget, self._used, self._next_pulse = memory or DEFAULT_MEMORY, 0, 0.0
-        self._tables: list[dict[Any, Any]] = []
+        self._caches: list[dict[Any, Any]] = []
 
     def new(self) -> dict[Any, Any]:
-        """An empty table."""
-        self._tables.append({})
-        return self._tables[-1]
+        """An empty cache."""
+        self._caches.append({})
+        return self._caches[-1]
 
     def charge(self, words: int) -> None:
         """Announce work on a new entry with a key of this length."""
@@ -43,5 +43,5 @@ class Caches:
         self._used += ENTRY_BYTES + WORD_BYTES * words
         if self._used > self._budget:
             self._used = 0
-            for table in self._tables:
-                table.clear()
+            for cache in self._caches:
+                cache.clear()

@@ -25,7 +25,7 @@ class Climber:
     def __init__(self, board: Board, sign: int, starts: list[list[int]]) -> None:
         self._board, self._sign = board, sign
         self._neighbors = list(map(members, board.linked))
-        self._random = random.Random(hash(board.problem.waits))  # each part of a problem climbs its own way
+        self._random = random.Random(hash(board.question.waits))  # each part of a question climbs its own way
         self._failures = 0
         self.best = self._current = Scored(-board.beyond, list(board.everyone))
         self._starts = starts[::-1]

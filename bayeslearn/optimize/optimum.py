@@ -17,8 +17,8 @@ from ..orders.resolve import one_order, prepare_order
 from ..reporting.formats import Table
 from ..results.arranging import setting_under
 from ..solution.result import Solution
-from .problem import Problem
-from .race import Race
+from .anytime import AnytimeProof
+from .question import Question
 
 #: The sign of each goal's score, and the paper's construction from which its climb starts.
 GOALS = {"best": (1, "guinea-pigs"), "worst": (-1, "independent-first")}
@@ -69,7 +69,7 @@ def best_order(
     Args:
         time_limit: After so many seconds the best order found is returned, with ``proved`` False.
         n_jobs: The number of joblib workers; -1 for all cores. It does not change a proved result.
-        memory: A budget in bytes for each worker's tables, by default 2 GiB.
+        memory: A budget in bytes for each worker's caches, by default 2 GiB.
 
     Raises:
         KeyboardInterrupt: On Ctrl-C. Its ``so_far`` is the best order found.
@@ -106,36 +106,36 @@ def _optimum(
 ) -> Optimum:
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
-    problem = Problem.of(
+    question = Question.of(
         adjacency, Setting.parse_papers_model(adjacency.labels, *rules), parse_memory(memory)
     )
     sign, construction = GOALS[goal]
     starts = [list(range(len(adjacency)))]
     with suppress(InputError):  # the construction does not fit the graph
         starts.append(one_order(prepare_order(G, adjacency, construction), None).tolist())
-    race = Race(problem, sign, deadline, starts)
+    proof = AnytimeProof(question, sign, deadline, starts)
 
     def result(order: list[int], proved: bool) -> Optimum:
         turns = np.array(order)
-        network, setting = adjacency.under(turns), setting_under(problem.setting, turns)
+        network, setting = adjacency.under(turns), setting_under(question.setting, turns)
         name = goal if proved else f"{goal} found"
-        solution = Optimum.of(network, setting, order=name, memory=problem.memory)
+        solution = Optimum.of(network, setting, order=name, memory=question.memory)
         return replace(cast(Optimum, solution), proved=proved)
 
     try:
-        race.run(f"Proving the {goal} order", n_jobs)
+        proof.run(f"Proving the {goal} order", n_jobs)
     except KeyboardInterrupt:
-        if not race.has_order:  # solving even one order could take long
+        if not proof.has_order:  # solving even one order could take long
             raise
-        raise Interrupted(result(race.found.order, False)) from None
-    if not race.has_order:
-        _check_quick(adjacency, problem)
-    return result(race.found.order, race.proved)
+        raise Interrupted(result(proof.found.order, False)) from None
+    if not proof.has_order:
+        _check_quick(adjacency, question)
+    return result(proof.found.order, proof.proved)
 
 
-def _check_quick(adjacency: Adjacency, problem: Problem) -> None:
+def _check_quick(adjacency: Adjacency, question: Question) -> None:
     """The time is up and all that is left is the graph's own order, which must not take long."""
     try:
-        solve_network(adjacency.under(), problem.setting, exact=True, memory=problem.solve_memory)
+        solve_network(adjacency.under(), question.setting, exact=True, memory=question.solve_memory)
     except TooLargeError:
         raise TooLargeError("no order could be solved in the time; use search_order") from None

@@ -1,7 +1,7 @@
 """Building an order one agent at a time, in a way that meets each subproblem once.
 
 Once some agents have acted, the others fall into connected groups. The order between two groups
-plays no part, so each is a problem of its own: a *position*, made of the group and of what each
+plays no part, so each is a question of its own: a *position*, made of the group and of what each
 member has seen so far. Orders that orient the edges alike lead to the same positions, and positions
 that are equal after renumbering get the same key, which is how symmetry is used.
 """
@@ -16,7 +16,7 @@ from ..exhaustive.labelled import members
 from .actions import NOBODY, Action, Actions, View, describe
 from .cache import Caches
 from .meter import Meter
-from .problem import Problem
+from .question import Question
 
 
 @dataclass(eq=False)
@@ -58,19 +58,21 @@ class Position(NamedTuple):
 
 
 class Board:
-    """The positions of one problem and the moves between them."""
+    """The positions of one question and the moves between them."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.caches = Caches(problem.memory)
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.caches = Caches(question.memory)
         self.meter = Meter()
-        self.actions = Actions(problem.setting, self.caches, problem.solve_memory)
-        self.everyone = range(len(problem.sees))
+        self.actions = Actions(question.setting, self.caches, question.solve_memory)
+        self.everyone = range(len(question.sees))
         #: More than any sum of qualities.
-        self.beyond = len(problem.sees) * self.actions.denominator + 1
-        self._sees = list(map(members, problem.sees))
-        self.seen_by = [sum(1 << v for v in self.everyone if problem.sees[v] >> u & 1) for u in self.everyone]
-        self.linked = [sees | seen_by for sees, seen_by in zip(problem.sees, self.seen_by, strict=True)]
+        self.beyond = len(question.sees) * self.actions.denominator + 1
+        self._sees = list(map(members, question.sees))
+        self.seen_by = [
+            sum(1 << v for v in self.everyone if question.sees[v] >> u & 1) for u in self.everyone
+        ]
+        self.linked = [sees | seen_by for sees, seen_by in zip(question.sees, self.seen_by, strict=True)]
         self._groups: dict[int, Group] = self.caches.new()
         self._keys: dict[Position, tuple[Hashable, list[int]]] = self.caches.new()
         self._wirings: dict[tuple[int, ...], tuple[int, ...]] = self.caches.new()
@@ -85,7 +87,7 @@ class Board:
         group, views = position
         agent, view = group.agents[place], views[place]
         for leaf in early:
-            if self.problem.sees[agent] >> group.agents[leaf] & 1:
+            if self.question.sees[agent] >> group.agents[leaf] & 1:
                 view = view | {self.actions.of(group.agents[leaf], views[leaf])[0]}
         action, quality = self.actions.of(agent, view)
         if place not in group.left_after:
@@ -113,7 +115,7 @@ class Board:
         )
         places = sorted(range(len(colors)), key=colors.__getitem__)
         agents = tuple([group.agents[place] for place in places])
-        kinds = self.problem.setting.kind_numbers
+        kinds = self.question.setting.kind_numbers
         description = describe([kinds[agent] for agent in agents], [views[place] for place in places])
         self.caches.charge(len(description))
         return (self._wiring(agents), description), places
@@ -129,12 +131,12 @@ class Board:
         return total
 
     def _wiring(self, agents: tuple[int, ...]) -> tuple[int, ...]:
-        """The masks of the problem, among these agents and in their sequence."""
+        """The masks of the question, among these agents and in their sequence."""
         if agents not in self._wirings:
             self.caches.charge(4 * len(agents))
             self._wirings[agents] = tuple(
                 sum([1 << turn for turn, u in enumerate(agents) if masks[v] >> u & 1]) if masks[v] else 0
-                for masks in (self.problem.sees, self.problem.waits)
+                for masks in (self.question.sees, self.question.waits)
                 for v in agents
             )
         return self._wirings[agents]
@@ -163,7 +165,7 @@ class Board:
             yield self._groups[part]
 
     def _group(self, mask: int) -> Group:
-        agents, waits = members(mask), self.problem.waits
+        agents, waits = members(mask), self.question.waits
         places = {agent: place for place, agent in enumerate(agents)}
         neighbors = [[places[u] for u in members(self.linked[v] & mask)] for v in agents]
         self.caches.charge(sum(map(len, neighbors)) + 40 * len(agents))
@@ -183,8 +185,8 @@ class Board:
         colors, twins = [], []
         first_with: dict[Hashable, int] = {}
         for v in agents:
-            kind, own = self.problem.setting.kind_numbers[v], 1 << v
-            sees, seen_by = self.problem.sees[v] & mask, self.seen_by[v] & mask
+            kind, own = self.question.setting.kind_numbers[v], 1 << v
+            sees, seen_by = self.question.sees[v] & mask, self.seen_by[v] & mask
             colors.append(hash((kind, sees.bit_count(), seen_by.bit_count())))
             apart = first_with.setdefault((kind, constrained & own, sees, seen_by), v)
             joined = first_with.setdefault((kind, constrained & own, sees | own, seen_by | own), v)

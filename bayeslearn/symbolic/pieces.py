@@ -2,7 +2,7 @@
 
 The computation learns about q only by asking a ``Probe`` for signs of polynomials. It would take
 the same path at any q up to the nearest root of one of them, so one run settles an interval.
-``sweep`` then runs it at those roots, and beyond them.
+``at_every_q`` then runs it at those roots, and beyond them.
 """
 
 from __future__ import annotations
@@ -94,7 +94,7 @@ def signs(polynomial: Coefficients) -> Pieces[int]:
     return Pieces(tuple(points), tuple(values[1:]))
 
 
-def sweep(compute: Callable[[Probe], T], report: Update = lambda share: None) -> Pieces[T]:
+def at_every_q(compute: Callable[[Probe], T], report: Update = lambda share: None) -> Pieces[T]:
     """A computation's result at every q. ``report`` hears what share of the range is done."""
     probe = Probe(FIRST_SAMPLE)
     value = compute(probe)

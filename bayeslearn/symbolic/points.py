@@ -1,4 +1,8 @@
-"""Exact algebraic values of q, found by Descartes' rule of signs and bisection."""
+"""Exact algebraic values of q, found by Descartes' rule of signs and bisection.
+
+flint factors the polynomials. Its own root finder locates every complex root, which at degree 255 takes some
+500 times as long as isolating the few real ones in (1/2, 1).
+"""
 
 from __future__ import annotations
 

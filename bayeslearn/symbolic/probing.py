@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Hashable, Iterator, Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq_poly, fmpz_poly
@@ -17,6 +18,8 @@ from .pieces import Probe, signs
 from .points import coefficients
 from .values import ZERO, Form
 
+#: A kind's cases and strategies are the same at every q in (1/2, 1), so the model is asked about this one.
+STAND_IN = Fraction(3, 4)
 _RIGHT, _WRONG = fmpz_poly([0, 1]), fmpz_poly([1, -1])
 
 

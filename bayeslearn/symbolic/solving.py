@@ -8,7 +8,7 @@ from ..model import HALF, MODELS, TIE_RULES, check_choice
 from ..network import Adjacency, Graph
 from ..results.arranging import arrange
 from ..results.options import EVERY_Q, Options
-from .pieces import Probe, sweep
+from .pieces import Probe, at_every_q
 from .probing import Probed, Problem
 from .result import SymbolicSolution
 from .values import Form
@@ -41,7 +41,7 @@ def solve_symbolic(
             with progress.reported_to(None):
                 return Probed(problem, probe).qualities()
 
-        pieces = sweep(qualities, update)
+        pieces = at_every_q(qualities, update)
     return SymbolicSolution(
         problem, pieces, Options(EVERY_Q, HALF, model, ties, name, seed, memory=problem.memory)
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..reporting.text import decimal_text
-from .pieces import Pieces, Probe, sweep
+from .pieces import Pieces, Probe, at_every_q
 from .points import CACHED, Point, between
 from .values import Form, Value, around
 
@@ -107,7 +107,7 @@ def decide(statement: Any) -> Verdict:
         except ZeroDivisionError:
             return False
 
-    return Verdict(sweep(holds).map(bool))
+    return Verdict(at_every_q(holds).map(bool))
 
 
 @functools.lru_cache(CACHED)
@@ -121,4 +121,4 @@ def never_falls(function: Pieces[Form]) -> Verdict:
             return before <= at <= after
         return Value(Form.of(form.parts()[0].derivative()), probe) >= 0
 
-    return Verdict(sweep(holds).map(bool))
+    return Verdict(at_every_q(holds).map(bool))

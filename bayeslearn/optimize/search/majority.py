@@ -1,4 +1,4 @@
-"""The search for majority agents: race many first orders, then improve the winners in stages."""
+"""The search for majority agents: sift many first orders, then improve the winners in stages."""
 
 import math
 from functools import partial
@@ -42,7 +42,7 @@ def runs_for(plan: Plan, runs: int) -> int:
 def search_majority(plan: Plan) -> Ints:
     """The best order met."""
     agents = MajorityAgents(plan.adjacency, plan.setting)
-    leaders = _race(plan, agents, _first_orders(plan), FIRST_RUNS)
+    leaders = _shortlist(plan, agents, _first_orders(plan), FIRST_RUNS)
     steps = math.ceil(min(plan.effort, 1) * PASSES_PER_STAGE * min(plan.pass_steps, MOST_PASSED_STEPS))
     job = partial(improve, plan.links, Chances.of(plan.setting), steps)
     for stage in range(stages := math.ceil(STAGES * max(plan.effort, 1))):
@@ -50,7 +50,7 @@ def search_majority(plan: Plan) -> Ints:
             break
         lines = list(map(Line, leaders[:: (-1) ** stage], CAUTIONS))
         improved = plan.map(f"Improving orders, stage {stage + 1} of {stages}", job, lines)
-        leaders = _race(plan, agents, improved + leaders, STAGE_RUNS)
+        leaders = _shortlist(plan, agents, improved + leaders, STAGE_RUNS)
     return leaders[0]
 
 
@@ -68,7 +68,7 @@ def _grown(links: Links, grower: Grower, hubs: list[int], patience: float, gener
     return grower.grow(random_opening(links, hubs, generator), patience)
 
 
-def _race(plan: Plan, agents: MajorityAgents, orders: list[Ints], runs: int) -> list[Ints]:
+def _shortlist(plan: Plan, agents: MajorityAgents, orders: list[Ints], runs: int) -> list[Ints]:
     """The best few, best first. Each round keeps a quarter, for three times as many new runs."""
     while True:
         scores = plan.map("Comparing orders", partial(_score, agents, runs_for(plan, runs)), orders)

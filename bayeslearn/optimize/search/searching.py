@@ -15,9 +15,9 @@ from ...results.options import Options
 from ...simulation.result import Simulation, estimate_text
 from ...simulation.simulating import simulate
 from ...solution.result import Solution
-from .bayes import search_bayes
 from .majority import runs_for, search_majority
 from .plan import Plan
+from .solving import search_by_solving
 
 FINAL_RUNS = 2**20
 
@@ -117,7 +117,7 @@ def search_order(
     plan = Plan(adjacency, setting, seed_of(rng), effort, time_limit, n_jobs)
     evaluation: Solution | Simulation
     if model == "bayes":
-        evaluation = search_bayes(plan, memory)
+        evaluation = search_by_solving(plan, memory)
         order = evaluation.order
     else:
         order = tuple(adjacency.labels[node] for node in search_majority(plan).tolist())

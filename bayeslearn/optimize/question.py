@@ -20,7 +20,7 @@ SOLVE_MEMORY = 2**25
 Result = TypeVar("Result")
 
 
-class Problem(NamedTuple):
+class Question(NamedTuple):
     """Agent v can see those in the mask ``sees[v]``, and acts after its neighbours in ``waits[v]``."""
 
     sees: tuple[int, ...]
@@ -29,22 +29,22 @@ class Problem(NamedTuple):
     memory: int | None
 
     @staticmethod
-    def of(adjacency: Adjacency, setting: Setting, memory: int | None) -> "Problem":
-        """The problem over every order of a graph."""
+    def of(adjacency: Adjacency, setting: Setting, memory: int | None) -> "Question":
+        """The question over every order of a graph."""
         if len(adjacency) > MAX_AGENTS:
             raise TooLargeError(
                 f"exact work over all orders stops at {MAX_AGENTS} agents and this has {len(adjacency):,}; "
                 'search_order finds a good order, and simulate with order="random" estimates the average'
             )
         sees = tuple(sum(1 << u for u in adjacency.sees(v)) for v in range(len(adjacency)))
-        return Problem(sees, (0,) * len(sees), setting, memory)
+        return Question(sees, (0,) * len(sees), setting, memory)
 
     @property
     def solve_memory(self) -> int:
         """The engine's budget for one network."""
         return min(self.memory or SOLVE_MEMORY, SOLVE_MEMORY)
 
-    def parts(self, workers: int) -> list["Problem"]:
+    def parts(self, workers: int) -> list["Question"]:
         """Problems that share out the orders, by fixing the directions of a few edges between busy agents."""
         G = nx.Graph([(u, v) for v, mask in enumerate(self.sees) for u in members(mask)])
         nx.set_edge_attributes(G, {(u, v): G.degree[u] * G.degree[v] for u, v in G.edges}, "weight")
@@ -59,8 +59,8 @@ class Problem(NamedTuple):
 
 
 def in_parts(
-    description: str, work: Callable[[Problem], Result], problem: Problem, n_jobs: int | None
+    description: str, work: Callable[[Question], Result], question: Question, n_jobs: int | None
 ) -> Iterator[Result]:
-    """The results for a problem's parts. The work is in Python, so joblib's workers are processes."""
-    jobs = [partial(work, part) for part in problem.parts(worker_count(n_jobs))]
+    """The results for a question's parts. The work is in Python, so joblib's workers are processes."""
+    jobs = [partial(work, part) for part in question.parts(worker_count(n_jobs))]
     return in_parallel(description, jobs, len(jobs), n_jobs, prefer="processes", in_order=False)

@@ -11,18 +11,18 @@ from ..jobs import worker_count
 from .cache import OutOfTime
 from .climbing import Climber, Scored
 from .positions import Board
-from .problem import Problem, in_parts
 from .proof import Prover
+from .question import Question, in_parts
 
 #: Climbing and proving take turns. The first turn of proving has so many seconds, and each next one more.
 FIRST_TURN, GROWTH, CLIMBING_SHARE = 0.01, 1.5, 0.15
 
 
-class Race:
-    """Climbs and proves in turns. Each turn of proving starts over, and catches up from the tables."""
+class AnytimeProof:
+    """Climbs and proves in turns. Each turn of proving starts over, and catches up from the caches."""
 
-    def __init__(self, problem: Problem, sign: int, deadline: float, starts: list[list[int]]) -> None:
-        self._board, self._sign, self._deadline = Board(problem), sign, deadline
+    def __init__(self, question: Question, sign: int, deadline: float, starts: list[list[int]]) -> None:
+        self._board, self._sign, self._deadline = Board(question), sign, deadline
         self._board.caches.deadline = deadline
         self.climber = Climber(self._board, sign, starts)
         self.optima: list[Scored] = []
@@ -49,7 +49,7 @@ class Race:
             self.climber.climb(FIRST_TURN * len(self._board.everyone))
         work = partial(_run_part, sign=self._sign, deadline=self._deadline, start=self.climber.best)
         verdicts = []
-        for found, proved in in_parts(description, work, self._board.problem, n_jobs):
+        for found, proved in in_parts(description, work, self._board.question, n_jobs):
             self.optima += found
             verdicts.append(proved)
         self.proved = all(verdicts)
@@ -82,9 +82,9 @@ class Race:
             self.optima, self.proved = [Scored(*optimum)] if optimum else [], True
 
 
-def _run_part(part: Problem, sign: int, deadline: float, start: Scored) -> tuple[list[Scored], bool]:
+def _run_part(part: Question, sign: int, deadline: float, start: Scored) -> tuple[list[Scored], bool]:
     """A part's optimum, unless a known order beats it, and True; or else the best found, and False."""
-    race = Race(part, sign, deadline, [start.order])
-    race.climber.best = start
-    race.alternate(lambda done: None)
-    return race.optima if race.proved else [race.climber.best], race.proved
+    proof = AnytimeProof(part, sign, deadline, [start.order])
+    proof.climber.best = start
+    proof.alternate(lambda done: None)
+    return proof.optima if proof.proved else [proof.climber.best], proof.proved

@@ -40,7 +40,7 @@ MOVES_PER_AGENT, MOVE_STEPS, MOVES_PER_ROUND = 150, 2**20, 2
 HEAT = 0.03
 
 
-def search_bayes(plan: Plan, memory: int | None) -> Solution:
+def search_by_solving(plan: Plan, memory: int | None) -> Solution:
     """The exact solution under the best order met."""
     allowed = TRIAL_BYTES + BYTES_PER_STEP * plan.pass_steps
     judge = partial(_quality, plan.adjacency, plan.setting, min(allowed, memory or allowed), plan.deadline)
