@@ -1,9 +1,11 @@
 """Shares work out through joblib, whose active backend may be a Dask cluster."""
 
 import numbers
+import operator
 import reprlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +13,8 @@ from . import progress
 from .errors import InputError
 
 Result = TypeVar("Result")
+
+_JOBS_PER_WAVE = 16  # for each worker
 
 
 def check_jobs(n_jobs: Any) -> None:
@@ -38,12 +42,23 @@ def in_parallel(
     """The results of the jobs, in order or as they finish. Threads suit kernels, which release the GIL."""
     import joblib
 
-    return_as = "generator" if in_order else "generator_unordered"
-    parallel = joblib.Parallel(n_jobs, prefer=prefer, return_as=return_as, batch_size=1)
+    if _is_basic(prefer):
+        results = Workers(n_jobs, prefer, _JOBS_PER_WAVE).map(operator.call, zip(jobs))
+    else:
+        return_as = "generator" if in_order else "generator_unordered"
+        parallel = joblib.Parallel(n_jobs, prefer=prefer, return_as=return_as, batch_size=1)
+        results = parallel(joblib.delayed(job)() for job in jobs)
     with progress.task(description, count) as update:
-        for done, result in enumerate(parallel(joblib.delayed(job)() for job in jobs), 1):
+        for done, result in enumerate(results, 1):
             update(done)
             yield result
+
+
+def _is_basic(prefer: str) -> bool:
+    """Whether the backend is like ``multiprocessing``, which streams no results and pickles no lambdas."""
+    from joblib.parallel import get_active_backend
+
+    return not get_active_backend(prefer=prefer)[0].supports_return_generator
 
 
 class Workers:
@@ -54,7 +69,7 @@ class Workers:
 
         check_jobs(n_jobs)
         self._parallel = joblib.Parallel(n_jobs, prefer=prefer)
-        count = worker_count(n_jobs)
+        self._basic, count = _is_basic(prefer), worker_count(n_jobs)
         self._wave = 1 if count == 1 else calls_per_worker * count
 
     def map(self, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]) -> Iterator[Result]:
@@ -66,6 +81,8 @@ class Workers:
             if len(wave) == 1:
                 yield function(*wave[0])
                 continue
-            results = deque(self._parallel(joblib.delayed(function)(*call) for call in wave))
+            jobs = (partial(function, *call) for call in wave)
+            portable = map(joblib.wrap_non_picklable_objects, jobs) if self._basic else jobs
+            results = deque(self._parallel(joblib.delayed(job)() for job in portable))
             while results:
                 yield results.popleft()

@@ -26,11 +26,10 @@ def group_limits(process: Path) -> Iterator[int]:
         controller, files = _VERSIONS.get(filesystem.partition(" ")[0], (None, ()))
         if controller in groups:
             root, folder = place.split()[3:5]  # a container sees only the groups below its own
-            visible = (
-                up for up in (groups[controller], *groups[controller].parents) if up.is_relative_to(root)
-            )
-            paths = (Path(folder, group.relative_to(root), file) for group in visible for file in files)
-            yield from (int(limit) for path in paths for limit in _lines(path) if limit.isdigit())
+            for group in (groups[controller], *groups[controller].parents):
+                if group.is_relative_to(root):
+                    paths = (Path(folder, group.relative_to(root), file) for file in files)
+                    yield from (int(limit) for path in paths for limit in _lines(path) if limit.isdigit())
 
 
 def _lines(path: Path) -> list[str]:

@@ -49,7 +49,7 @@ _MODEL = _Trait(
 def interpret(parameters: dict[str, Any], reading: dict[str, Any]) -> None:
     """Replace ``network`` by ``G``, and what was typed for the shared options by its value."""
     run = current_run()
-    run.network = parameters.pop("network")
+    run.network, run.encoding = parameters.pop("network"), reading["encoding"]
     run.seed_drawn = parameters.get("rng") is None
     run.seed = seed_of(parameters.get("rng"))
     if "rng" in parameters:
@@ -133,7 +133,7 @@ def _value(G: Graph, trait: _Trait, default: Any, exceptions: dict[Hashable, Any
     if _names_file(default):
         if not _is_file(default):
             raise InputError(f"--{trait.name} {default}: there is no such file; check the path")
-        return getattr(graphs, trait.reader)(default, G) | exceptions
+        return getattr(graphs, trait.reader)(default, G, encoding=current_run().encoding) | exceptions
     if _is_range(default) and not exceptions:
         return default
     value = trait.parse(default, trait.name)
@@ -165,7 +165,7 @@ def parse_order(G: Graph, text: str) -> str | list[Hashable]:
         current_run().order_named = True
         return text
     if _is_file(text):
-        return graphs.read_order(text, G)
+        return graphs.read_order(text, G, encoding=current_run().encoding)
     items = split_list(text)
     if len(items) == 1 and len(G) > 1:
         if re.search(r"\.[a-z]{2,}$|/", text, re.IGNORECASE):

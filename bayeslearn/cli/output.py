@@ -28,6 +28,7 @@ class Run:
     format: str = FORMATS[0]
     plot: Path | None = None
     network: str | None = None
+    encoding: str | None = None
     seed: int | None = None
     seed_drawn: bool = False
     seed_used: bool = False

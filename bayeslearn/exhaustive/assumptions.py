@@ -19,7 +19,7 @@ from ..symbolic.probing import STAND_IN
 
 @dataclass(frozen=True, eq=False)
 class Assumptions:
-    """The setting of the largest graph. A smaller one has its first agents. Equal ones are mostly one object."""
+    """The setting of the largest graph. A smaller one has its first agents."""
 
     setting: Setting
     every_q: bool
@@ -69,6 +69,7 @@ class Assumptions:
         return None
 
 
+#: Assumptions are keys of other caches, by identity.
 _shared = functools.lru_cache(4096)(Assumptions)
 
 

@@ -1,20 +1,20 @@
 """Actions as random variables, so that the engine solves each distinct ancestry once.
 
-An agent's action depends only on its own kind of signal and on the actions that it sees. Many
-agents add nothing new: one that acts as it would alone might as well see nobody, and a Bayesian
-one that always copies a neighbour *is* that neighbour to those who watch it.
+An agent's action depends only on its own kind and on the actions that it sees. Many agents add nothing new:
+one that acts as it would alone might as well see nobody, and one that always copies a neighbour *is* that
+neighbour to the Bayesian agents who watch it. ``Actions._dependence`` gives the proofs.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from math import prod
+from math import lcm, prod
 from operator import attrgetter
 
 from ..errors import TooLargeError
 from ..exact.engine import solve_network
 from ..inference import Inference
-from ..model import Setting, halves_for_one
+from ..model import ALWAYS, NEVER, Kind, Setting, Statistic
 from ..network import Network
 from .cache import Caches
 
@@ -50,11 +50,20 @@ _sort_key = attrgetter("outline", "sources")
 
 
 def common_denominator(setting: Setting) -> int:
-    """A multiple of the denominator of every quality under every order."""
-    sides = 2 if setting.ties == "coin" else 1
-    return setting.prior.denominator * prod(
-        setting.signals[kind].denominator * sides for kind in setting.kind_numbers
-    )
+    """A multiple of the denominator of every quality under every order, or a finer unit than floats have."""
+    if setting.rounded:
+        return 2**128
+    scales = [
+        kind.signal.finite.denominator
+        * lcm(*(chance.denominator for each in kind.strategies for chance in each))
+        for kind in setting.kinds
+    ]
+    return setting.prior.denominator * prod(map(scales.__getitem__, setting.kind_numbers))
+
+
+def reads_only(statistic: Statistic, kind: Kind) -> bool:
+    """Whether a kind needs no other statistic of what it sees."""
+    return kind.statistics in (Statistic.NOTHING, statistic)
 
 
 def describe(kinds: Iterable[int], views: Iterable[View]) -> Description:
@@ -90,7 +99,8 @@ class Actions:
         self.denominator = common_denominator(setting)
         self._by_view: dict[tuple[int, View], tuple[Action, int]] = caches.new()
         self._by_ancestry: dict[Description, tuple[int, Dependence]] = caches.new()
-        self._responses_alone: dict[int, set[tuple[int, int]]] = {}
+        self._strategy_alone: dict[int, int] = {}
+        self._votes_are_counted = not all(reads_only(Statistic.LIKELIHOODS, kind) for kind in setting.kinds)
 
     def of(self, agent: int, view: View) -> tuple[Action, int]:
         """The simplest action that tells viewers as much as the agent's, and the agent's quality."""
@@ -101,6 +111,8 @@ class Actions:
 
     def _find(self, agent: int, view: View) -> tuple[Action, int]:
         kind, seen = self.setting.kind_numbers[agent], tuple(sorted(view, key=_sort_key))
+        if view and not self.setting.kinds[kind].statistics:
+            return self.of(agent, NOBODY)
         ancestry = describe([kind], [view])
         self._caches.charge(len(ancestry))
         if ancestry not in self._by_ancestry:
@@ -118,24 +130,43 @@ class Actions:
         return Action(kind, seen, quality, sources, hash((kind, *[each.outline for each in seen]))), quality
 
     def _classify(self, ancestry: Description, kind: int, seen: tuple[Action, ...]) -> tuple[int, Dependence]:
-        inference = self._solve(ancestry)
+        inference, own = self._solve(ancestry), self.setting.kinds[kind]
         last = len(inference.qualities) - 1
         numerator, denominator = inference.qualities[last].as_integer_ratio()
-        quality = numerator * (self.denominator // denominator)
-        leans = inference.lean_probabilities(last)
-        ties = self.setting.ties
-        responses = {(halves_for_one(zero, 0, ties), halves_for_one(one, 1, ties)) for zero, one in leans}
+        quality = numerator * self.denominator // denominator
+        if own.smooth:  # its strategy varies within a case
+            return quality, Dependence.COMBINES
+        cases = list(inference.case_probabilities(last))
         if not seen:
-            self._responses_alone[kind] = responses
-        elif responses == self._responses_alone[kind]:
-            return quality, Dependence.AS_IF_ALONE
-        elif self.setting.model == "bayes":
-            follows_one = len(seen) == 1 and responses == {(0, 0), (2, 2)}
-            # Without ties there is one best rule, so a neighbour that does as well plays the same.
-            matched = all(map(all, leans)) and any(action.quality == quality for action in seen)
-            if follows_one or matched:
-                return quality, Dependence.COPIES
-        return quality, Dependence.COMBINES
+            self._strategy_alone[kind] = own.strategy_numbers[cases[0]]
+            return quality, Dependence.COMBINES
+        return quality, self._dependence(kind, cases, seen, quality)
+
+    def _dependence(self, kind: int, cases: list[int], seen: tuple[Action, ...], quality: int) -> Dependence:
+        """Whether a simpler action can stand for that of an agent that meets these cases.
+
+        An agent that always has the strategy that it has alone acts on its own signal and draws only. Its
+        action has the same joint law with all others, and the same kind, so no viewer can tell.
+
+        A copy tells what its original does, so a viewer that weighs likelihoods loses nothing by seeing the
+        original, or by seeing it only once. A viewer that counts votes would, so then nothing is a copy. An
+        agent copies if the one action that it sees fixes its own, both ways. A Bayesian agent that never ties
+        has only one best rule, so it also copies a neighbour who is exactly as good.
+        """
+        own = self.setting.kinds[kind]
+        strategies = {own.strategy_numbers[case] for case in cases}
+        if strategies == {self._strategy_alone[kind]}:
+            return Dependence.AS_IF_ALONE
+        if self._votes_are_counted:
+            return Dependence.COMBINES
+        follows_one = len(seen) == 1 and strategies == {NEVER, ALWAYS}
+        matched = (
+            own.behaviour == "bayes"
+            and not self.setting.rounded
+            and any(action.quality == quality for action in seen)
+            and not any(any(own.reactions[case].ties) for case in cases)
+        )
+        return Dependence.COPIES if follows_one or matched else Dependence.COMBINES
 
     def _solve(self, ancestry: Description) -> Inference:
         sees: list[list[int]] = [[]]

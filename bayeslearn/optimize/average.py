@@ -11,13 +11,13 @@ from .. import progress
 from ..arguments import deadline_after, parse_memory
 from ..errors import TooLargeError
 from ..jobs import check_jobs, worker_count
-from ..model import HALF, Setting
+from ..model import HALF, Number, Setting
 from ..network import Adjacency, Graph
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Tabular
-from ..reporting.text import number_text, printable
-from ..results.options import Options, accuracies, accuracy_text
+from ..reporting.text import number_text
+from ..results.options import Options, accuracy_text, model_text
 from .actions import common_denominator
 from .cache import OutOfTime
 from .meter import WHOLE, Span
@@ -32,15 +32,15 @@ _ESTIMATE = 'simulate with order="random" estimates the average'
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Average(Tabular):
-    """Each agent's exact ``quality``, averaged over all orders."""
+    """Each agent's ``quality``, averaged over all orders: a fraction, or a float where ``solve`` gives one."""
 
-    quality: Mapping[Hashable, Fraction]
+    quality: Mapping[Hashable, Number]
     options: Options
 
     @property
-    def network_quality(self) -> Fraction:
+    def network_quality(self) -> Number:
         """The mean of the qualities."""
-        return printable(sum(self.quality.values(), Fraction()) / len(self.quality))
+        return self.options.reported(sum(self.quality.values(), Fraction()) / len(self.quality))
 
     def as_table(self) -> Table:
         facts = self.options.facts("seed") | {"network_quality": self.network_quality}
@@ -52,7 +52,7 @@ class Average(Tabular):
 
     def __repr__(self) -> str:
         return (
-            f"<Average over all orders: {len(self.quality):,} agents, {self.options.model}, "
+            f"<Average over all orders: {len(self.quality):,} agents, {model_text(self.options.model)}, "
             f"q = {accuracy_text(self.options.q)}, L = {number_text(self.network_quality)}>"
         )
 
@@ -61,7 +61,7 @@ def average_over_orders(
     G: Graph,
     q: Any,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     time_limit: float | None = None,
@@ -71,7 +71,7 @@ def average_over_orders(
     """Each agent's quality when the order is drawn uniformly and made known. The cost is exponential.
 
     The arguments are as in ``best_order``, but a part of a sum is no answer: past ``time_limit`` this raises
-    ``TooLargeError``.
+    ``TooLargeError``. It also takes Gaussian signals and logit agents, and then gives floats.
 
     >>> import networkx as nx
     >>> average_over_orders(nx.complete_graph(3), 0.7).network_quality
@@ -79,7 +79,7 @@ def average_over_orders(
     """
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
-    setting = Setting.parse_papers_model(adjacency.labels, q, prior, model, ties)
+    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
     question = Question.of(adjacency, setting, parse_memory(memory))
     if time_limit is None:
         _check_size(question)
@@ -90,9 +90,10 @@ def average_over_orders(
     except OutOfTime:
         raise TooLargeError(f"the average took more than time_limit = {time_limit} s; {_ESTIMATE}") from None
     denominator = factorial(len(adjacency)) * common_denominator(setting)
-    values = (printable(Fraction(sum(sums), denominator)) for sums in zip(*parts, strict=True))
-    rules = accuracies(setting, adjacency.labels), setting.prior, model, ties
-    options = Options(*rules, order="average", memory=question.memory)
+    options = Options.of(
+        setting, adjacency.labels, "average", exact=not setting.rounded, memory=question.memory
+    )
+    values = (options.reported(Fraction(sum(sums), denominator)) for sums in zip(*parts, strict=True))
     return Average(FrozenDict(zip(adjacency.labels, values, strict=True)), options)
 
 

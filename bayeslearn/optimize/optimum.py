@@ -15,7 +15,8 @@ from ..model import HALF, Setting
 from ..network import Adjacency, Graph
 from ..orders.resolve import one_order, prepare_order
 from ..reporting.formats import Table
-from ..results.arranging import setting_under
+from ..results.arranging import setting_under, unused_edges
+from ..results.refusals import refuse_rounded
 from ..solution.result import Solution
 from .anytime import AnytimeProof
 from .question import Question
@@ -54,7 +55,7 @@ def best_order(
     G: Graph,
     q: Any,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     time_limit: float | None = None,
@@ -63,8 +64,9 @@ def best_order(
 ) -> Optimum:
     """The solution under an order with the highest network quality. The cost grows exponentially.
 
-    ``G``, ``q``, ``model``, ``ties`` and ``prior`` are as in ``solve``. Of equal orders it is the first
-    in dictionary order, by the graph's own node order.
+    ``G``, ``q``, ``model``, ``ties`` and ``prior`` are as in ``solve``, but without Gaussian signals and
+    logit agents, whose floats prove nothing. Of equal orders it is the first in dictionary order,
+    by the graph's own node order.
 
     Args:
         time_limit: After so many seconds the best order found is returned, with ``proved`` False.
@@ -85,7 +87,7 @@ def worst_order(
     G: Graph,
     q: Any,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     time_limit: float | None = None,
@@ -99,16 +101,16 @@ def worst_order(
 def _optimum(
     goal: str,
     G: Graph,
-    rules: tuple[Any, ...],
+    arguments: tuple[Any, ...],
     time_limit: float | None,
     n_jobs: int | None,
     memory: int | None,
 ) -> Optimum:
     check_jobs(n_jobs)
     adjacency, deadline = Adjacency.of(G), deadline_after(time_limit)
-    question = Question.of(
-        adjacency, Setting.parse_papers_model(adjacency.labels, *rules), parse_memory(memory)
-    )
+    setting = Setting.parse(adjacency.labels, *arguments)
+    refuse_rounded(f"{goal}_order", setting, "search_order finds a good order without proof")
+    question = Question.of(adjacency, setting, parse_memory(memory))
     sign, construction = GOALS[goal]
     starts = [list(range(len(adjacency)))]
     with suppress(InputError):  # the construction does not fit the graph
@@ -117,9 +119,11 @@ def _optimum(
 
     def result(order: list[int], proved: bool) -> Optimum:
         turns = np.array(order)
-        network, setting = adjacency.under(turns), setting_under(question.setting, turns)
-        name = goal if proved else f"{goal} found"
-        solution = Optimum.of(network, setting, order=name, memory=question.memory)
+        network, name = adjacency.under(turns), goal if proved else f"{goal} found"
+        unused = unused_edges(G, adjacency, network)
+        solution = Optimum.of(
+            network, setting_under(setting, turns), order=name, unused_edges=unused, memory=question.memory
+        )
         return replace(cast(Optimum, solution), proved=proved)
 
     try:

@@ -21,7 +21,7 @@ from ..plots import draw
 GOALS = {
     "best": "the highest network quality, with proof; for small networks",
     "worst": "the lowest, likewise",
-    "average": "no one order: the exact qualities under a uniformly random one",
+    "average": "no one order: the qualities under a uniformly random one",
     "search": "a good order for a large network, not proved optimal",
 }
 _CHOICES = "\n".join(f"  {name:<20}{meaning}" for name, meaning in (GOALS | NAMES).items())
@@ -56,7 +56,7 @@ def command(which: str, rng: int, **arguments: Any) -> None:
     elif goal in GOALS:
         _show_optimum(goal, given)
     elif is_name(which):
-        _show_order(_construction(arguments["G"], which, rng))
+        _show_order(_construction(arguments["G"], which, rng, arguments["q"]))
         if current_run().plot:
             rules = {name: given[name] for name in given.keys() - {"time_limit", "n_jobs"}}
             draw("plot_network", bl.solve(order=which, rng=rng, **rules))
@@ -117,10 +117,12 @@ class _Order(Report):
         }
 
 
-def _construction(G: Any, name: str, rng: int) -> Report:
+def _construction(G: Any, name: str, rng: int, q: Any) -> Report:
     from ...network import Adjacency
-    from ...results.arranging import arrange
+    from ...results.arranging import arrange, unused_edges
 
-    network, _, seed = arrange(G, Adjacency.of(G), name, rng)
+    adjacency = Adjacency.of(G)
+    network, _, seed = arrange(G, adjacency, name, rng, q)
     rows = ((agent + 1, label, len(network.sees(agent))) for agent, label in enumerate(network.labels))
-    return _Order(Table(("turn", "agent", "sees"), rows, {"order": name, "seed": seed}))
+    facts = {"order": name, "seed": seed, "unused_edges": unused_edges(G, adjacency, network)}
+    return _Order(Table(("turn", "agent", "sees"), rows, facts))

@@ -1,4 +1,4 @@
-"""What the searches for both models share: the problem, the budget, and the constructions to start from."""
+"""What the searches share: the network and setting, the budget, and the constructions to start from."""
 
 import contextlib
 import numbers
@@ -78,10 +78,9 @@ class Plan:
 
 
 def mean_accuracies(setting: Setting) -> Floats:
-    """Each agent's accuracy, averaged over the two states."""
-    return np.array([float(sum(signal.accuracies)) / 2 for signal in setting.signals])[
-        list(setting.kind_numbers)
-    ]
+    """The chance that each agent's vote is right, averaged over the two states."""
+    votes = [signal.finite.vote_for_one for signal in setting.signals]
+    return np.array([float(1 - zero + one) / 2 for zero, one in votes])[list(setting.kind_numbers)]
 
 
 def _checked_effort(effort: Any) -> float:
