@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -37,8 +37,12 @@ class Assumptions:
 
     def under(self, agents: int, **changes: Any) -> Assumptions:
         """The assumptions for so many agents, with another q, prior, model or tie rule."""
-        hashable = all(isinstance(value, Hashable) for value in changes.values())
-        return (_changed if hashable else _changed.__wrapped__)(self, agents, **changes)
+        keys = {name: _Key(value) if isinstance(value, Mapping) else value for name, value in changes.items()}
+        try:
+            hash(tuple(keys.values()))
+        except TypeError:  # a list, say, which the model refuses by name
+            return _changed.__wrapped__(self, agents, **changes)
+        return _changed(self, agents, **keys)
 
     def options(self, agents: int | None = None) -> Options:
         """The q, prior, model and tie rule of the first agents, by default of all."""
@@ -71,6 +75,13 @@ class Assumptions:
 
 #: Assumptions are keys of other caches, by identity.
 _shared = functools.lru_cache(4096)(Assumptions)
+
+
+class _Key(dict[Any, Any]):
+    """A mapping as the key of a cache. The types count, since a float is not read as its exact value."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash((*self.items(), *map(type, self.values())))
 
 
 def _of_first(agents: int, given: Any) -> Any:
