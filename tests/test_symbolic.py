@@ -45,6 +45,9 @@ class Surd:
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def __rsub__(self, other):
+        return other + -1 * self
+
     def __bool__(self):
         return bool(self.a or self.b)
 
@@ -71,13 +74,12 @@ def test_agrees_with_solve_at_random_q(seed):
 
 @pytest.mark.parametrize("ties", oracle.TIE_RULES)
 def test_values_at_an_irrational_breakpoint(ties, monkeypatch):
-    def chance(q, v, signal, theta):
-        return Surd(Fraction(1, 2), Fraction(1 if signal == theta else -1, 6))
+    right, wrong = (Surd(Fraction(1, 2), Fraction(side, 6)) for side in (1, -1))
 
     sees = [[], [], [], [], [0, 1, 2, 3], [], [4, 5], [2, 3, 6], [1, 5, 6]]
     solution = symbolic(sees, ties=ties)
     assert ROOT.expand() in solution.breakpoints
-    monkeypatch.setattr(oracle, "signal_chance", chance)
+    monkeypatch.setattr(oracle, "signal_values", lambda q, v: [(right, wrong, -1), (wrong, right, 1)])
     for v, expected in enumerate(oracle.qualities(sees, None, ties=ties)):
         assert (solution.quality[v].subs(q, ROOT) - expected.a - expected.b * sqrt(3)).expand() == 0
 
@@ -248,7 +250,9 @@ def test_the_command_prints_pieces_and_changes(tmp_path):
         return CliRunner().invoke(main, ["symbolic", str(path), *words], catch_exceptions=False).stdout
 
     assert "0.78867513… < q < 1" in run()
-    assert run("--format", "latex") == symbolic(ONE_BREAK).to_latex()
+    assert (
+        run("--format", "latex") == bl.solve_symbolic(oracle.graph_of(ONE_BREAK).to_undirected()).to_latex()
+    )
     assert "4: 0, 5: 1" in run("--show", "changes")
     printed = json.loads(run("--format", "json"))
     assert sympy.sympify(printed["quality"]["6"]) == symbolic(ONE_BREAK).quality[6]

@@ -136,7 +136,7 @@ class Actions:
         quality = numerator * self.denominator // denominator
         if own.smooth:  # its strategy varies within a case
             return quality, Dependence.COMBINES
-        cases = list(inference.case_probabilities(last))
+        cases = [case for case, chances in inference.case_probabilities(last).items() if any(chances)]
         if not seen:
             self._strategy_alone[kind] = own.strategy_numbers[cases[0]]
             return quality, Dependence.COMBINES

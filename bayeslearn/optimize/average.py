@@ -32,7 +32,7 @@ _ESTIMATE = 'simulate with order="random" estimates the average'
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Average(Tabular):
-    """Each agent's ``quality``, averaged over all orders: a fraction, or a float where ``solve`` gives one."""
+    """Each agent's ``quality``, averaged over all orders: a float if ``solve`` gives floats."""
 
     quality: Mapping[Hashable, Number]
     options: Options

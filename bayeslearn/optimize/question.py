@@ -14,7 +14,7 @@ from ..model import Setting
 from ..network import Adjacency
 
 MAX_AGENTS = 200
-#: Thousands of networks are solved, so each must be quick. The engine's time is limited through its memory.
+#: Thousands of networks are solved, so each must be small.
 SOLVE_MEMORY = 2**25
 
 Result = TypeVar("Result")

@@ -9,11 +9,12 @@ from flint import fmpq_poly, fmpz_poly
 
 from ..errors import TooLargeError
 from ..exact.polynomial import solve_polynomial
-from ..model import Setting, halves_for_one
+from ..model import HALF, Behaviour, Number, Setting, chance_of_one
 from ..network import Network
 from ..reporting.frozen import FrozenDict
-from ..solution.decision import ACTIONS, Action
+from ..solution.decision import Action, action_of
 from ..solution.rules import observation_limit
+from .budget import Budget
 from .pieces import Probe, signs
 from .points import coefficients
 from .values import ZERO, Form
@@ -36,28 +37,32 @@ class Change(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Everything but q."""
+    """A network and everything about its agents but q."""
 
     network: Network
-    model: str
+    model: Behaviour | Mapping[Hashable, Behaviour]
     ties: str
     memory: int | None = None
+
+    def setting(self, q: Any = STAND_IN) -> Setting:
+        """The setting at one q."""
+        return Setting.parse(self.network.labels, q, HALF, self.model, self.ties)
 
 
 class Probed:
     """A problem solved at a probe. Its answers are the polynomials that hold there."""
 
-    def __init__(self, problem: Problem, probe: Probe) -> None:
+    def __init__(self, problem: Problem, probe: Probe, budget: Budget | None = None) -> None:
         def sign(comparison: fmpz_poly) -> int:
+            if budget:
+                budget.charge_comparison(comparison.length())
             return probe.sign(coefficients(comparison))
 
-        self._problem, self._point = problem, probe.point
-        self._solution = solve_polynomial(
-            problem.network,
-            Setting.parse(problem.network.labels, "3/4", model=problem.model, ties=problem.ties),
-            sign,
-            problem.memory,
-        )
+        self._network, self._setting, self._point = problem.network, problem.setting(), probe.point
+        limits: dict[str, Any] = {"deadline": budget.deadline, "work": budget.work_left} if budget else {}
+        self._solution = solve_polynomial(self._network, self._setting, sign, problem.memory, **limits)
+        if budget:
+            budget.charge(self._solution.work_used)
 
     def qualities(self) -> tuple[Form, ...]:
         """Each agent's quality."""
@@ -76,7 +81,7 @@ class Probed:
         """The decisions that change here, of agents all of whose ancestors keep their rules."""
         affected: set[int] = set()
         for agent, comparisons in enumerate(self._solution.comparisons):
-            if affected.intersection(self._problem.network.sees(agent)):
+            if affected.intersection(self._network.sees(agent)):
                 affected.add(agent)
             elif any(self._point in signs(coefficients(lean)).points for lean in comparisons):
                 for change in self._changes_of(agent):
@@ -89,7 +94,7 @@ class Probed:
     def _changes_of(self, agent: int) -> Iterator[Change]:
         from .expressions import number
 
-        network, ties, point = self._problem.network, self._problem.ties, self._point
+        network, point = self._network, self._point
         label, seen = network.labels[agent], network.sees(agent)
         try:
             joint = self._joint(seen)
@@ -104,10 +109,18 @@ class Probed:
                 if point not in sign.points:
                     continue
                 leans = sign.values[sign.index(point) - 1 :][:3]
-                below, at, above = (ACTIONS[halves_for_one(lean, signal, ties)] for lean in leans)
-                if not below == at == above:
+                observed = dict(zip(seen, pattern, strict=True))
+                chances = [self._chance_of_one(agent, observed, signal, lean) for lean in leans]
+                if len(set(chances)) > 1:
                     actions = FrozenDict(zip(map(network.labels.__getitem__, seen), pattern, strict=True))
-                    yield Change(number(point), label, actions, signal, below, at, above)
+                    yield Change(number(point), label, actions, signal, *map(action_of, chances))
+
+    def _chance_of_one(self, agent: int, observed: Mapping[int, int], signal: int, lean: int) -> Number:
+        """The chance of action 1 at any q at which Bayes' rule gives this lean."""
+        kind, clue = self._setting.kind(agent), self._setting.signal(agent).clue(signal)
+        zero, one = clue.likelihoods
+        evidence = self._setting.evidence(observed, (one * (2 - lean), zero * (2 + lean)))
+        return chance_of_one(kind.behaviour, evidence, clue, kind.prior, kind.ties)
 
 
 def _form(polynomial: fmpq_poly) -> Form:

@@ -11,12 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import InputError
-from ..model import Setting
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Destination, Report, Tabular, deliver
 from ..reporting.text import latex_text
-from ..results.options import Options
+from ..results.options import Options, model_text
 from ..solution.result import Solution, sees_by_label
 from .pieces import Pieces, Probe
 from .points import Point
@@ -92,9 +91,9 @@ class SymbolicSolution(Tabular):
             raise InputError(
                 f"a Solution needs a rational q; at q = {q}, read quality[v].subs(solution.q, q)"
             )
-        network, model, ties, memory = self._problem
-        setting = Setting.parse_papers_model(network.labels, q, model=model, ties=ties)
-        return Solution.of(network, setting, order=self.options.order, seed=self.options.seed, memory=memory)
+        names = ("order", "seed", "unused_edges", "memory")
+        recorded = {name: getattr(self.options, name) for name in names}
+        return Solution.of(self._problem.network, self._problem.setting(q), **recorded)
 
     def never_falls(self, v: Hashable | None = None) -> Verdict:
         """Whether better signals never lower L, or l(v). It fails where that slopes or jumps down."""
@@ -150,6 +149,6 @@ class SymbolicSolution(Tabular):
     def __repr__(self) -> str:
         count = len(self.points)
         return (
-            f"<SymbolicSolution: {len(self.order):,} agents, {self.options.model}, "
+            f"<SymbolicSolution: {len(self.order):,} agents, {model_text(self.options.model)}, "
             f"{count:,} breakpoint{'s' * (count != 1)}>"
         )

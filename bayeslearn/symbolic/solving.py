@@ -4,12 +4,15 @@ from typing import Any
 
 from .. import progress
 from ..arguments import parse_memory
-from ..model import HALF, MODELS, TIE_RULES, check_choice
+from ..errors import TooLargeError
+from ..model import HALF, Setting
 from ..network import Adjacency, Graph
-from ..results.arranging import arrange
+from ..results.arranging import arrange, unused_edges
 from ..results.options import EVERY_Q, Options
+from ..results.refusals import refuse_rounded
+from .budget import Budget
 from .pieces import Probe, at_every_q
-from .probing import Probed, Problem
+from .probing import STAND_IN, Probed, Problem
 from .result import SymbolicSolution
 from .values import Form
 
@@ -18,30 +21,38 @@ def solve_symbolic(
     G: Graph,
     *,
     order: Any = None,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     memory: int | None = None,
     rng: Any = None,
+    time_limit: float | None = None,
 ) -> SymbolicSolution:
     """Find every agent's quality for all q in (1/2, 1), with the prior 1/2. Options are as for ``solve``.
 
-    The engine runs once for each breakpoint and once for each interval between them.
+    The engine runs once for each breakpoint and once for each interval between them. Past ``time_limit``
+    seconds, or without one past about two minutes' work in all, this raises ``TooLargeError``. Logit agents
+    are refused, since their qualities are no polynomials.
 
     >>> import networkx as nx
     >>> solve_symbolic(nx.complete_graph(3)).quality[2]
     -2*q**3 + 3*q**2
     """
-    check_choice("model", model, MODELS)
-    check_choice("ties", ties, TIE_RULES)
-    network, name, seed = arrange(G, Adjacency.of(G), order, rng)
-    problem = Problem(network, model, ties, parse_memory(memory))
-    with progress.task("Solving for every q", 1) as update:
+    adjacency, memory, budget = Adjacency.of(G), parse_memory(memory), Budget(time_limit)
+    network, name, seed = arrange(G, adjacency, order, rng)
+    setting = Setting.parse(network.labels, STAND_IN, HALF, model, ties)
+    refuse_rounded("solve_symbolic", setting, "sweep gives its qualities at many q")
+    unused = unused_edges(G, adjacency, network)
+    options = Options.of(setting, network.labels, name, seed, memory=memory, unused_edges=unused)
+    problem = Problem(network, options.model, ties, memory)
 
-        def qualities(probe: Probe) -> tuple[Form, ...]:
-            with progress.reported_to(None):
-                return Probed(problem, probe).qualities()
+    def qualities(probe: Probe) -> tuple[Form, ...]:
+        with progress.reported_to(None):
+            return Probed(problem, probe, budget).qualities()
 
-        pieces = at_every_q(qualities, update)
-    return SymbolicSolution(
-        problem, pieces, Options(EVERY_Q, HALF, model, ties, name, seed, memory=problem.memory)
-    )
+    try:
+        with progress.task("Solving for every q", 1) as update:
+            return SymbolicSolution(problem, at_every_q(qualities, update), options._replace(q=EVERY_Q))
+    except TooLargeError as error:
+        raise TooLargeError(
+            f"{error}. You can allow more with time_limit or memory, try another order, or use sweep"
+        ) from None

@@ -14,9 +14,11 @@ from ..plots import draw
 @options.network_command(
     "symbolic complete:4",
     "symbolic butterfly:2 --model majority --format latex",
+    "symbolic complete:5 --model bayes,1=signal",
     "symbolic karate --order random --seed 2 --show changes",
 )
-@options.add(options.order, options.model, options.ties, options.seed, options.memory, options.output_format)
+@options.add(options.order, options.model, options.ties, options.seed)
+@options.add(options.memory, options.time_limit, options.output_format)
 @options.shown(
     ["pieces", "changes"],
     "The polynomials; or who changes its mind at each breakpoint, and on which observation.",

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...arguments import parse_memory, seed_of
 from ...jobs import check_jobs
-from ...model import HALF, Number, Setting
+from ...model import HALF, BinarySignal, Number, Setting
 from ...network import Adjacency, Graph
 from ...reporting.formats import Table
 from ...reporting.tabular import Tabular
@@ -87,7 +87,7 @@ def search_order(
     G: Graph,
     q: Any,
     *,
-    model: str = "bayes",
+    model: Any = "bayes",
     ties: str = "own",
     prior: Any = HALF,
     effort: float = 1,
@@ -113,10 +113,10 @@ def search_order(
     """
     check_jobs(n_jobs)
     adjacency, memory = Adjacency.of(G), parse_memory(memory)
-    setting = Setting.parse_papers_model(adjacency.labels, q, prior, model, ties)
+    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
     plan = Plan(adjacency, setting, seed_of(rng), effort, time_limit, n_jobs)
     evaluation: Solution | Simulation
-    if model == "bayes":
+    if setting.model != "majority" or not all(isinstance(s.finite, BinarySignal) for s in setting.signals):
         evaluation = search_by_solving(plan, memory)
         order = evaluation.order
     else:

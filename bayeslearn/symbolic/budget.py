@@ -1,0 +1,30 @@
+"""Limits the work of all the runs that make up one solution for every q."""
+
+import time
+
+from ..arguments import deadline_after
+from ..errors import TooLargeError
+from ..exact.engine import WORK_PER_SECOND
+
+#: The work in all that is allowed without a time limit.
+MOST_WORK = 120 * WORK_PER_SECOND
+
+
+class Budget:
+    """A time limit or, without one, a count of work, which gives the same verdict on every machine."""
+
+    def __init__(self, time_limit: float | None = None) -> None:
+        self.deadline = deadline_after(time_limit)
+        self.work_left = MOST_WORK if time_limit is None else 2**60
+
+    def charge(self, work: int) -> None:
+        """Count work that has been done, and refuse to go past the limit."""
+        self.work_left -= work
+        if time.time() > self.deadline:
+            raise TooLargeError("solving for every q takes more time than the limit allows")
+        if self.work_left <= 0:
+            raise TooLargeError("solving for every q takes more work than is allowed without a time limit")
+
+    def charge_comparison(self, terms: int) -> None:
+        """Count the work of forming a polynomial and finding its roots, as measured."""
+        self.charge(2000 + 200 * terms + 2 * terms**2)
