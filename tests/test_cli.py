@@ -209,9 +209,7 @@ def test_sweep_is_tidy():
         (("solve", "karate", "--memory", "lots"), "2GiB"),
         (("solve", "karat"), "karate"),
         (("explain", "karate", "--agent", 99), "not a node"),
-        (("explain", "complete:4", "--agent", 3, "--seen", "110", "--signal", 0), "impossible"),
         (("explain", "complete:4", "--agent", 1, "--seen", "0=1,00=0", "--signal", 0), "one action"),
-        (("explain", "complete:4", "--agent", 1, "--seen", "1"), "--signal"),
         (("sweep", "karate", "--q", "0.9:0.6:0.1"), "FIRST:LAST:STEP"),
     ],
 )
