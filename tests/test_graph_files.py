@@ -624,6 +624,7 @@ def test_times_are_never_nodes(saved, header, count, step):
         "name,birthplace,home",
         "Id,Label",
         "id,age",
+        "year,id,score",
     ],
 )
 def test_a_table_of_nodes_is_no_network(saved, header):
@@ -656,6 +657,7 @@ def test_a_table_of_nodes_is_no_network(saved, header):
         "Who,,Answers\nid,friend1,friend2\n1,2,\n2,1,3\n3,4,\n4,,\nTotal,7,3\n",
         "Wer,Freund,Nachbar,Alter\n1,2,,11\n2,1,3,12\n3,4,2,11\n4,3,,13\n",
         "1 2\n2 1 3\n3 4\n4\n",
+        "node,neighbours\n2,1,3\n4,3\n",
     ],
 )
 def test_a_survey_is_refused_with_advice_that_works(saved, text):

@@ -98,12 +98,15 @@ def _values(text: str, finder: NodeFinder, name: str, parse: Parser) -> dict[Has
         likely = [at for at in others if len(others) == 1 or any(map(is_value, table.column(at)[:PREAMBLE]))]
         rows = zip(*map(table.column, _value_columns(table, name, likely)), strict=True)
         entries, values = _cells(table, column), [row if row[1:] and any(row) else row[0] for row in rows]
-    nodes, parsed = _each_once(entries, finder, OTHERS), {}
+    nodes = _each_once(entries, finder, OTHERS)
     defaulted = OTHERS in nodes and OTHERS not in finder.nodes
+    texts: dict[Hashable, str] = {}
+    parsed: dict[str, Any] = {}  # a long file has few different values
     for node, (where, _), value in zip(nodes, entries, values, strict=True):
         if value != "" or node == OTHERS or not defaulted:
-            parsed[node] = parse(value, f"{where}: {name}")
-    return {node: parsed[node if node in parsed else OTHERS] for node in finder.nodes}
+            texts[node] = repr(value)
+            parsed[texts[node]] = parsed.get(texts[node]) or parse(value, f"{where}: {name}")
+    return {node: parsed[texts[node if node in texts else OTHERS]] for node in finder.nodes}
 
 
 def _value_columns(table: Table, name: str, likely: list[int]) -> list[int]:

@@ -8,7 +8,8 @@ from ..labels import BLANK, is_numbered
 from ..listing import Listing, count_of, unclear
 from ..table import Table, number_in, plain, quote_line
 from . import sizes
-from .columns import NO_NODES, WEIGHT, Choice, count_above, end_places, names_ends, survey_places
+from .columns import NO_NODES, WEIGHT, Choice, end_places, survey_places
+from .headers import count_above, names_ends
 from .matrices import read_matrix
 
 ATTRIBUTES = re.compile(r"""(?<=[ \t,;|])\{(?:['"].*)?\}[ \t]*$""", re.MULTILINE)

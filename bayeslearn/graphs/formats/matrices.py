@@ -9,7 +9,7 @@ from ..labels import is_numbered
 from ..limits import check_size
 from ..listing import Listing, count_of, unclear
 from ..table import SAMPLE, TOTAL, Table, number_in
-from .columns import names_ends
+from .headers import names_ends
 
 MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan"}
 MARKS = dict.fromkeys(["", "-", *MISSING], 0) | {"x": 1, "X": 1}
@@ -61,9 +61,7 @@ def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
     if not certain and not _looks_adjacent(cells.rows):
         return None
     if not (certain or top or left) and len(labels) > 3 and table.rows[0][1:] in (labels[1:], labels[:-1]):
-        raise InputError(
-            f"{table.quote(0)} may hold labels; if so, empty its first cell, or read matrix:FILE"
-        )
+        raise InputError(f"{table.quote(0)} may hold labels; empty its first cell, or read matrix:FILE")
     ends = body.column(0) + body.column(1)
     like_edges = all(ends) and is_numbered(ends) and all(row[:1] != row[1:2] for row in body.rows)
     if not certain and like_edges and table.width <= 5 and (len(labels) <= 2 or {*ends} - {"0", "1"}):
