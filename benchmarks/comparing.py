@@ -39,7 +39,11 @@ def measure() -> Iterator[tuple[str, str, str]]:
     serial, parallel = (
         timed(bl.sweep, G, [0.6, 0.7, 0.8], orders=["random"], rng=1, n_jobs=n_jobs)[0] for n_jobs in (1, 2)
     )
-    yield "sweep, 300 agents, 6 cells", f"{serial:.1f} s; {serial / parallel:.1f}x as quick on 2 cores", "none"
+    yield (
+        "sweep, 300 agents, 6 cells",
+        f"{serial:.1f} s; {serial / parallel:.1f}x as quick on 2 cores",
+        "none",
+    )
     apart = best_time(lambda: [bl.solve(karate, Q, model=model) for model in ("bayes", "majority")])[0]
     together = best_time(lambda: bl.compare(karate, Q))[0]
     yield "compare, karate", f"{together / apart:.2f}x the time of two solves", "about 1x"
