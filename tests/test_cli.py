@@ -17,7 +17,6 @@ import pytest
 from click.testing import CliRunner
 
 import bayeslearn as bl
-from bayeslearn import model as bl_model
 from bayeslearn.cli import arguments, main, options
 
 
@@ -93,7 +92,7 @@ def test_a_pair_of_accuracies():
     assert run_json("solve", "empty:1", "--q", "(0.8, 0.6)", "--prior", 0.4)["network_quality"] == "18/25"
 
 
-TABLE = bl_model.Signal(["1/2", "3/10", "1/5"], ["1/5", "3/10", "1/2"])
+TABLE = bl.Signal(["1/2", "3/10", "1/5"], ["1/5", "3/10", "1/2"])
 NAMED = nx.path_graph(["ann", 30, (1, 2)])
 
 
@@ -102,11 +101,11 @@ NAMED = nx.path_graph(["ann", 30, (1, 2)])
     [
         ("2/3", Fraction(2, 3)),
         ("[0.8, 0.6]", (Fraction(4, 5), Fraction(3, 5))),
-        ("Gaussian:1", bl_model.Gaussian(1)),
+        ("Gaussian:1", bl.Gaussian(1)),
         ("signal(1/2 3/10 1/5; 1/5 3/10 1/2)", TABLE),
         ("signal:0.5,0.3,0.2", TABLE),
         ("signal:0.5,0.3,0.2|0.2,0.3,0.5,30=1", {"ann": TABLE, 30: 1, (1, 2): TABLE}),
-        ("ann=gaussian:2, 1", {"ann": bl_model.Gaussian(2), 30: 1, (1, 2): 1}),
+        ("ann=gaussian:2, 1", {"ann": bl.Gaussian(2), 30: 1, (1, 2): 1}),
         ("*=1;1,2=signal:0.5,0.3,0.2", {"ann": 1, 30: 1, (1, 2): TABLE}),
         ("ann=1,30=0.5,(1,2)=1", {"ann": 1, 30: 0.5, (1, 2): 1}),
     ],
@@ -116,7 +115,7 @@ def test_signals_can_be_typed(text, q):
 
 
 def test_behaviours_can_be_typed():
-    mixture = bl_model.Mixture({"bayes": 0.9, bl_model.Logit(4): 0.1})
+    mixture = bl.Mixture({"bayes": 0.9, bl.Logit(4): 0.1})
     assert arguments.parse_model(NAMED, "Majority") == "majority"
     assert arguments.parse_model(NAMED, "bayes+0.1logit:4,30=one") == {
         "ann": mixture,
@@ -125,11 +124,20 @@ def test_behaviours_can_be_typed():
     }
 
 
+def test_one_file_gives_signals_and_behaviours(tmp_path):
+    agents = tmp_path / "agents.csv"
+    agents.write_text("agent,signal,behaviour\n*,0.7,bayes\n1,0.9,signal\n")
+    printed = run_json("solve", "complete:4", "--q", agents, "--model", f"{agents},2=one")
+    model = {0: "bayes", 1: "signal", 2: "one", 3: "bayes"}
+    expected = bl.solve(nx.complete_graph(4), {0: 0.7, 1: 0.9, 2: 0.7, 3: 0.7}, model=model)
+    assert printed["network_quality"] == str(expected.network_quality)
+
+
 def test_exceptions_hold_for_a_whole_list():
     assert arguments.parse_accuracies(NAMED, "0.5:0.75:0.25,ann=1", "gaussian:1") == [
         {"ann": 1, 30: 0.5, (1, 2): 0.5},
         {"ann": 1, 30: 0.75, (1, 2): 0.75},
-        bl_model.Gaussian(1),
+        bl.Gaussian(1),
     ]
     assert arguments.parse_models(NAMED, "bayes,naive,30=one", "Signal") == {
         "bayes,30=one": {"ann": "bayes", 30: "one", (1, 2): "bayes"},
@@ -194,6 +202,7 @@ def test_sweep_is_tidy():
         (("solve", "karate", "--q", 70), "0.7"),
         (("solve", "karate", "--q", "0.6,0.7"), "sweep"),
         (("solve", "karate", "--q", "absent.csv"), "no such file"),
+        (("solve", "karate", "--q", "0.6:0.9:0.1"), "sweep"),
         (("solve", "karate", "--q", "0.7,3=70"), "q[3] = 70"),
         (("solve", "karate", "--q", ""), "leaves some agents out"),
         (("solve", "karate", "--model", "absent.csv"), "no such file"),

@@ -106,6 +106,16 @@ def test_the_search_takes_every_model(q, model):
     assert found.network_quality == pytest.approx(best, abs=1e-12)
 
 
+def test_a_large_population_that_counts_votes_is_searched_by_sampling():
+    G = bl.graphs.preferential_attachment(24, 2, rng=1)
+    model = dict.fromkeys(G, "naive") | {0: "zero", 1: "zero"}
+    found = bl.search_order(G, Q, model=model, effort=0.02, rng=1)
+    exact = bl.solve(G, Q, model=model, order=found.order).network_quality
+    assert found.estimated
+    assert abs(found.network_quality - exact) < 4 * found.standard_error
+    assert exact > bl.solve(G, Q, model=model).network_quality + Fraction(1, 20)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_the_census_of_a_mixed_population(seed):
     rng = random.Random(seed)

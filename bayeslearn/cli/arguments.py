@@ -103,7 +103,7 @@ def parse_models(G: Graph, *texts: str) -> dict[str, Any]:
 
 def _only_one(G: Graph, trait: _Trait, text: str) -> Any:
     defaults, exceptions = _split(G, trait, text)
-    if len(defaults) > 1:
+    if len(defaults) > 1 or _is_range(defaults[0]):
         raise InputError(f"--{trait.name} {text} is unclear; {trait.advice}, and use sweep for several")
     return _value(G, trait, defaults[0], exceptions)
 
@@ -134,8 +134,6 @@ def _value(G: Graph, trait: _Trait, default: Any, exceptions: dict[Hashable, Any
         if not _is_file(default):
             raise InputError(f"--{trait.name} {default}: there is no such file; check the path")
         return getattr(graphs, trait.reader)(default, G, encoding=current_run().encoding) | exceptions
-    if _is_range(default) and not exceptions:
-        return default
     value = trait.parse(default, trait.name)
     return dict.fromkeys(G, value) | exceptions if exceptions else value
 
@@ -145,8 +143,8 @@ def _names_file(item: Any) -> bool:
     return typed and (_is_file(item) or bool(re.search(r"\.[a-z]{2,4}$", item, re.IGNORECASE)))
 
 
-def _is_range(item: Any) -> bool:
-    return isinstance(item, str) and bool(re.fullmatch(r"[\d.][^:]*:[^:]*:[^:]*", item))
+def _is_range(item: str) -> bool:
+    return bool(re.fullmatch(r"[\d.][^:]*:[^:]*:[^:]*", item))
 
 
 def _range(text: str) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -124,7 +124,7 @@ def _optimum(
         solution = Optimum.of(
             network, setting_under(setting, turns), order=name, unused_edges=unused, memory=question.memory
         )
-        return replace(cast(Optimum, solution), proved=proved)
+        return replace(solution, proved=proved)
 
     try:
         proof.run(f"Proving the {goal} order", n_jobs)

@@ -1,33 +1,39 @@
 """A good order for a graph that is too large for a proof."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...arguments import parse_memory, seed_of
 from ...jobs import check_jobs
-from ...model import HALF, BinarySignal, Number, Setting
+from ...model import HALF, Number, Setting
 from ...network import Adjacency, Graph
 from ...reporting.formats import Table
 from ...reporting.tabular import Tabular
 from ...reporting.text import number_text
-from ...results.options import Options
+from ...results.arranging import unused_edges
+from ...results.options import Options, model_text
+from ...simulation.majority import fits_lanes
 from ...simulation.result import Simulation, estimate_text
+from ...simulation.rulebook import needs_likelihoods
 from ...simulation.simulating import simulate
 from ...solution.result import Solution
-from .majority import runs_for, search_majority
 from .plan import Plan
+from .sampling import runs_for, search_by_sampling
 from .solving import search_by_solving
 
 FINAL_RUNS = 2**20
+#: So few agents are quick to solve under any order.
+FEW_AGENTS = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SearchResult(Tabular):
     """The best order that a search met. It is not claimed to be optimal.
 
-    ``evaluation`` is its exact ``Solution`` for Bayesian agents. For majority agents it is a ``Simulation``
-    on runs that the search never saw. A search that has ``finished`` in time is repeated by its seed.
+    ``evaluation`` is its exact ``Solution`` if any agent is Bayesian or logit. Otherwise it is usually a
+    ``Simulation``, on runs that the search never saw.
+    A search that has ``finished`` in time is repeated by its seed.
     """
 
     order: tuple[Hashable, ...]
@@ -49,12 +55,12 @@ class SearchResult(Tabular):
     @property
     def estimated(self) -> bool:
         """Whether the qualities come from simulation."""
-        return isinstance(self.evaluation, Simulation)
+        return self.evaluation.estimated
 
     @property
     def standard_error(self) -> float:
         """The standard error of ``network_quality``; 0 if that is exact."""
-        return self.evaluation.standard_error if isinstance(self.evaluation, Simulation) else 0.0
+        return self.evaluation.standard_error
 
     def _facts(self) -> dict[str, Any]:
         return {
@@ -78,9 +84,8 @@ class SearchResult(Tabular):
             value = f"estimated at {estimate_text(float(self.network_quality), self.standard_error)}"
         else:
             value = f"= {number_text(self.network_quality)}"
-        return (
-            f"<SearchResult: {len(self.order):,} agents, {self.options.model}, L {value}, not proved optimal>"
-        )
+        model = model_text(self.options.model)
+        return f"<SearchResult: {len(self.order):,} agents, {model}, L {value}, not proved optimal>"
 
 
 def search_order(
@@ -116,11 +121,12 @@ def search_order(
     setting = Setting.parse(adjacency.labels, q, prior, model, ties)
     plan = Plan(adjacency, setting, seed_of(rng), effort, time_limit, n_jobs)
     evaluation: Solution | Simulation
-    if setting.model != "majority" or not all(isinstance(s.finite, BinarySignal) for s in setting.signals):
+    if needs_likelihoods(setting).any() or (len(adjacency) <= FEW_AGENTS and not fits_lanes(setting)):
         evaluation = search_by_solving(plan, memory)
-        order = evaluation.order
+        order, unused = evaluation.order, unused_edges(G, adjacency, evaluation.network)
+        evaluation = replace(evaluation, options=evaluation.options._replace(unused_edges=unused))
     else:
-        order = tuple(adjacency.labels[node] for node in search_majority(plan).tolist())
+        order = tuple(adjacency.labels[node] for node in search_by_sampling(plan).tolist())
         runs = runs_for(plan, FINAL_RUNS)
         evaluation = simulate(
             G, q, order=order, model=model, ties=ties, prior=prior, runs=runs, rng=plan.seed, n_jobs=n_jobs

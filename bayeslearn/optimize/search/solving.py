@@ -1,4 +1,4 @@
-"""The search for Bayesian agents: gather signals at one agent and spread its action, then try small moves.
+"""The search by exact solutions: gather signals at one agent and spread its action, then try small moves.
 
 Every order is judged by the exact engine. One that needs much memory is passed over.
 """
@@ -49,7 +49,13 @@ def search_by_solving(plan: Plan, memory: int | None) -> Solution:
     best = _anneal(plan, judge, orders[int(np.argmax(scores))], max(scores))
     plan.has_time()  # the limit may have cut the last trial short
     deadline = math.inf if max(scores) > 0 else plan.deadline  # no trial vouches for the order
-    return _solve(plan.adjacency, plan.setting, best, True, memory, deadline)
+    try:
+        return _solve(plan.adjacency, plan.setting, best, True, memory, deadline)
+    except TooLargeError as error:
+        raise TooLargeError(
+            f"the search met no order that it could solve; under its first choice, {error}. You can raise "
+            "the time limit or the memory budget, or search for majority agents"
+        ) from None
 
 
 def _anneal(plan: Plan, judge: Callable[[Ints, Generator], float], order: Ints, score: float) -> Ints:
