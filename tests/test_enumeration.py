@@ -8,19 +8,17 @@ from pathlib import Path
 
 import oracle
 import pytest
+from test_engine import problem
 
 from bayeslearn import TooLargeError
 from bayeslearn.enumeration import solving as enumeration
-from bayeslearn.model import Setting
-from bayeslearn.network import Network
 
 CASES = json.loads(Path(__file__).with_name("values.json").read_text())
 LONG_Q = Fraction("0.7000000000000000000000000001")
 
 
 def solve(sees, q, exact=True, memory=None, **options):
-    setting = Setting.parse(range(len(sees)), q, **options)
-    return enumeration.enumerate_network(Network.from_sees(sees), setting, exact=exact, memory=memory)
+    return enumeration.enumerate_network(*problem(sees, q, **options), exact=exact, memory=memory)
 
 
 def star(leaves):
@@ -37,11 +35,10 @@ def conditional_law(law, agents, prior):
 
 def expected_cases(law, sees, agent, **options):
     """The oracle gives each observation's likelihoods, and the model says what case that is."""
-    setting = Setting.parse(range(len(sees)), **options)
+    setting = problem(sees, **options)[1]
     kind, table = setting.kind(agent), defaultdict(lambda: (0, 0))
     for view, pair in conditional_law(law, sees[agent], options["prior"]).items():
-        true, margin, naive, _ = setting.evidence(dict(zip(sees[agent], view, strict=True)), pair)
-        case = int(kind.cases(kind.level(true), margin, kind.level(naive)))
+        case = kind.case(setting.evidence(dict(zip(sees[agent], view, strict=True)), pair))
         table[case] = (table[case][0] + pair[0], table[case][1] + pair[1])
     return table
 
@@ -62,7 +59,8 @@ def test_every_query_matches_the_oracle(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(enumeration, "BLOCK_ROWS", rng.choice([2, 8, 2**16]))
     n = rng.randint(1, 7)
-    sees, options = oracle.random_sees(rng, n, rng.random()), oracle.random_options(rng, n)
+    sees = oracle.random_sees(rng, n, rng.random())
+    options = (oracle.random_wide_options if seed % 2 else oracle.random_options)(rng, n)
     if seed % 4 == 0:
         options["q"] = rng.choice([LONG_Q, oracle.HALF + Fraction(1, 10**28), Fraction(2**32 - 1, 2**32)])
     solved, law = solve(sees, **options), oracle.histories(sees, **options)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Floats, Ints
+from ..compiled import Floats
 from ..model import Kind, Pair, Setting, Statistic
 from . import numbers
 from .numbers import Bins, Pairs
@@ -24,18 +24,20 @@ class Observations:
 
     def cases(self, kind: Kind, rounded: bool) -> Bins:
         """The cases of an agent of this kind. ``rounded`` weights rest on a Gaussian or logit agent."""
-        levels: Ints | int = 0
-        margins: Ints | int = 0
-        naive_levels: Ints | int = 0
+        naive_levels, margins, levels = kind.shape
+        cases = np.zeros(len(self._patterns), np.int32)
+        if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
+            possible = self._naive[0].any(axis=(0, 1))
+            cases += np.where(possible, _levels(kind, *self._naive), naive_levels - 1)
+        if Statistic.MARGIN in kind.statistics:
+            widest = margins // 2
+            margin = 2 * np.bitwise_count(self._patterns).view(np.int8) - len(self._seen)
+            cases = cases * margins + (margin.clip(-widest, widest) + widest)
         if Statistic.LIKELIHOODS in kind.statistics:
             true = self._true
-            levels = kind.rounded_levels(numbers.log_ratios(true[0])) if rounded else _levels(kind, *true)
-        if Statistic.MARGIN in kind.statistics:
-            margins = 2 * np.bitwise_count(self._patterns).astype(np.int32) - len(self._seen)
-        if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
-            naive = self._naive
-            naive_levels = np.where(naive[0].any(axis=(0, 1)), _levels(kind, *naive), kind.shape[0] - 1)
-        return np.full(len(self._patterns), kind.cases(levels, margins, naive_levels), np.int32)
+            cases *= levels
+            cases += kind.rounded_levels(numbers.log_ratios(true[0])) if rounded else _levels(kind, *true)
+        return cases
 
     def responses(self, kind: Kind, cases: Bins) -> Floats:
         """A smooth kind's P(action | theta), by observation, action and theta."""
@@ -69,10 +71,10 @@ def _counterweights(kind: Kind) -> list[tuple[Pairs, int]]:
     return [whole_numbers([(one, zero)]) for zero, one in kind.thresholds]
 
 
-def _levels(kind: Kind, weights: Pairs, denominator: int) -> Ints:
+def _levels(kind: Kind, weights: Pairs, denominator: int) -> NDArray[np.int16]:
     """Each threshold below the ratio of the weights counts 2, and one at it counts 1."""
     rows = weights.shape[2]
-    levels = np.full(rows, len(kind.thresholds), np.int64)
+    levels = np.full(rows, len(kind.thresholds), np.int16)
     for factors, scale in _counterweights(kind):
         digits = numbers.digits_for(denominator * scale)
         levels += numbers.signs(numbers.multiply(weights, factors.repeat(rows, axis=2), digits))

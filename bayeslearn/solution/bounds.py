@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -73,8 +74,8 @@ def _bounds_of(pure: Pure, kind: Kind, best_seen: float, ceiling: float) -> Boun
 def _quality_alone(kind: Kind, pure: Pure | None = None) -> float:
     """The quality of an agent that sees nobody, under its own behaviour or under ``pure``."""
     kind = kind if pure in (None, kind.behaviour) else replace(kind, behaviour=pure)
-    level, even = kind.level(Evidence().likelihoods), np.zeros(1)
-    response = kind.responses(kind.cases(level, 0, level).reshape(1), even, even)[0]
+    even = np.zeros(1)
+    response = kind.responses(np.array([kind.case(Evidence())]), even, even)[0]
     return float((1 - kind.prior) * response[0, 0] + kind.prior * response[1, 1])
 
 
@@ -89,7 +90,7 @@ def _distance(kind: Kind) -> float:
 
 def _least_accuracy_of_voters(setting: Setting) -> float:
     """If all agents count unbiased votes, none is right less often than the worst signal. Otherwise 0."""
-    accuracies = []
+    accuracies: list[Fraction] = []
     for kind in setting.kinds:
         votes = all(pure in ("majority", "signal") for pure, _ in pure_parts(kind.behaviour))
         if not (votes and isinstance(kind.signal, BinarySignal) and kind.ties in SYMMETRIC_TIE_RULES):

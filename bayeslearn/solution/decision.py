@@ -5,7 +5,6 @@ import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..errors import InputError
@@ -23,6 +22,7 @@ from ..model import (
     chance_of_one,
     lean,
     parse_behaviour,
+    posterior,
     pure_parts,
 )
 from ..model.behaviours import statistic_of
@@ -90,22 +90,20 @@ class Decision(Tabular):
     @property
     def probability(self) -> Number:
         """The probability that the agent sees this and gets this signal; if that is Gaussian, a density."""
-        if self._viewpoint.rounded or self.off_path:
-            prior, seen, own = self._kind.prior, self.seen_likelihoods, self.signal_likelihoods
-            return (1 - prior) * seen[0] * own[0] + prior * seen[1] * own[1]
-        zero, one, denominator = self._weights
-        return printable(Fraction(zero + one, denominator))
+        prior_one, scale = self._kind.prior.as_integer_ratio()  # whole numbers make a table far quicker
+        (zero, under_zero), (one, under_one) = map(_product, self.seen_likelihoods, self.signal_likelihoods)
+        total = (scale - prior_one) * zero * under_one + prior_one * one * under_zero
+        return self._reported(Fraction(total, scale * under_zero * under_one))
 
     @property
     def posterior(self) -> Number:
         """P(theta = 1 | seen, signal)."""
-        zero, one, _ = self._weights
-        return self._ratio(zero + one, one)
+        return self._reported(self._belief(self.clue))
 
     @property
     def public_belief(self) -> Number:
         """P(theta = 1 | seen), which is the belief before the signal."""
-        return self._reported(self._public_belief)
+        return self._reported(self._belief(NO_CLUE))
 
     @property
     def prior_odds(self) -> Number:
@@ -125,7 +123,8 @@ class Decision(Tabular):
     @property
     def posterior_odds(self) -> Number:
         """The product of the prior odds and the two ratios."""
-        return self._ratio(*self._weights[:2])
+        belief = self._belief(self.clue)
+        return self._ratio(1 - belief, belief)
 
     @property
     def votes(self) -> tuple[int, int]:
@@ -186,7 +185,7 @@ class Decision(Tabular):
         kind, evidence = self._kind, self._evidence_for(behaviour)
         if self.signal is not None:
             return chance_of_one(behaviour, evidence, self.clue, kind.prior, kind.ties)
-        belief = self._public_belief
+        belief = self._belief(NO_CLUE)
         if isinstance(kind.signal, Gaussian):
             zero, one = gaussian.response(self._kind_under(behaviour), evidence)
             return (1 - belief) * zero + belief * one
@@ -211,31 +210,15 @@ class Decision(Tabular):
         kind = self._kind
         return Setting.parse([self.agent], kind.signal, kind.prior, behaviour, kind.ties).kind(0)
 
-    @property
-    def _public_belief(self) -> Fraction:
-        prior, (zero, one) = self._kind.prior, self._likelihoods
-        return prior * one / ((1 - prior) * zero + prior * one)
-
-    @cached_property
-    def _weights(self) -> tuple[int, int, int]:
-        """P(theta, seen, signal) for each state, and their denominator. Not reducing them is faster."""
-        prior_one, scale = self._kind.prior.as_integer_ratio()
-        (zero, under_zero), (one, under_one) = (
-            (seen.numerator * signal.numerator, seen.denominator * signal.denominator)
-            for seen, signal in zip(self._likelihoods, self.clue.likelihoods, strict=True)
-        )
-        return (
-            (scale - prior_one) * zero * under_one,
-            prior_one * one * under_zero,
-            scale * under_zero * under_one,
-        )
+    def _belief(self, clue: Clue) -> Fraction:
+        return posterior(Evidence(self._likelihoods), clue, self._kind.prior)
 
     def _reported(self, value: Number) -> Number:
         return float(value) if self._viewpoint.rounded else printable(value)
 
-    def _ratio(self, zero: Fraction | int, one: Fraction | int) -> Number:
+    def _ratio(self, zero: Fraction, one: Fraction) -> Number:
         try:
-            return self._reported(Fraction(one, zero))
+            return self._reported(one / zero)
         except (ZeroDivisionError, OverflowError):
             return math.inf
 
@@ -296,6 +279,12 @@ class Decision(Tabular):
             f"<Decision of {reprlib.repr(self.agent)} on seeing {self.seen!r}{where}"
             f"{belief} {decimal_text(self.posterior)}, {'tie, ' * self.tie}action {action}{chance}>"
         )
+
+
+def _product(left: Number, right: Number) -> tuple[int, int]:
+    """The numerator and the denominator of a product, not reduced."""
+    (above_left, below_left), (above_right, below_right) = left.as_integer_ratio(), right.as_integer_ratio()
+    return above_left * above_right, below_left * below_right
 
 
 def action_of(chance_of_one: Number) -> Action:

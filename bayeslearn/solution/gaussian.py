@@ -21,12 +21,12 @@ def densities(signal: Gaussian, value: float) -> tuple[float, float]:
 
 def response(kind: Kind, evidence: Evidence) -> tuple[Number, Number]:
     """P(action = 1 | theta): in floats where the agent weighs the size of its signal."""
-    true, naive = evidence.likelihoods, evidence.naive_likelihoods
-    case = kind.cases(kind.level(true), evidence.margin, kind.level(naive))
-    reaction = kind.reactions[int(case)]
+    case = kind.case(evidence)
+    reaction = kind.reactions[case]
     if reaction.share == 1:
         return kind.response(reaction.strategy)
-    responses = kind.responses(case.reshape(1), np.array([log_ratio(true)]), np.array([log_ratio(naive)]))
+    true, naive = (np.array([log_ratio(pair)]) for pair in (evidence.likelihoods, evidence.naive_likelihoods))
+    responses = kind.responses(np.array([case]), true, naive)
     zero, one = responses[0, 1].tolist()
     return zero, one
 

@@ -116,7 +116,7 @@ class Rule(Tabular):
         likelihoods = solved.inference.likelihoods(given)
         off_path = not any(likelihoods)
         if off_path:
-            likelihoods = solved.limit_off_path(given)
+            likelihoods = solved.limit_off_path(self._number, given)
         if not _compatible(likelihoods, clue):
             with_signal = f" with signal {signal}" * any(likelihoods)
             raise InputError(
@@ -251,8 +251,8 @@ class Rule(Tabular):
         return Table([*(f"seen {label}" for label in self.sees), *columns], rows, self._facts())
 
     def as_record(self) -> Mapping[str, Any]:
-        columns = {"seen": attrgetter("seen"), **self._columns()}
-        rows = [{name: read(row) for name, read in columns.items()} for row in self.rows]
+        columns = self._columns().items()
+        rows = [{"seen": row.seen} | {name: read(row) for name, read in columns} for row in self.rows]
         return self._facts() | {"rows": rows}
 
     def _repr_html_(self) -> str:

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,7 @@ from ..inference import Inference, sees_rounded
 from ..model import Pair, Setting
 from ..network import Network
 from ..results.options import Options
-
-if TYPE_CHECKING:
-    from ..exact.trembling import Trembling
+from .off_path import OffPath
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,15 +32,17 @@ class Solved:
         """For each agent, whether what it sees rests on a Gaussian or logit agent."""
         return sees_rounded(self.network, self.setting)
 
-    def limit_off_path(self, actions: Mapping[int, int]) -> Pair:
-        """A pair in the ratio that some actions' likelihoods approach as trembles vanish."""
-        return self._trembling.likelihoods(actions)
+    def limit_off_path(self, agent: int, seen: Mapping[int, int]) -> Pair:
+        """A pair in the ratio that the likelihoods of an agent's observation approach as trembles vanish."""
+        if agent not in self._off_path:
+            self._off_path.clear()
+            self._off_path[agent] = OffPath(self.network, self.setting, agent, self.options.memory)
+        return self._off_path[agent].likelihoods(seen)
 
     @cached_property
-    def _trembling(self) -> "Trembling":
-        from ..exact.trembling import Trembling
-
-        return Trembling(self.network, self.setting, self.options.memory)
+    def _off_path(self) -> dict[int, OffPath]:
+        """That of the agent who was asked about last."""
+        return {}
 
     def numbered(self, actions: Mapping[Hashable, int], name: str) -> dict[int, int]:
         """The actions that a user gave, checked, by agent number."""

@@ -106,7 +106,7 @@ class Deferred:
     def likelihoods(self, actions: Mapping[int, int]) -> Pair:
         return self._inference.likelihoods(actions)
 
-    def correct_counts(self) -> list[Fraction]:
+    def correct_counts(self) -> Sequence[Number]:
         return self._inference.correct_counts()
 
 
