@@ -131,11 +131,12 @@ def test_every_line_of_working_agrees_with_the_oracle(visit, q, options):
         assert ("A tie" in tab.inner_text(".verdict")) == (totals[-1] == 1)
         assert chosen[agent] == (signal if totals[-1] == 1 and not options else totals[-1] > 1)
         votes = [actions(tab, 1)[u] for u in sees] + [signal]
-        assert f"votes of {votes.count(1)} : {votes.count(0)}" in tab.inner_text(".other")
+        assert f"votes {votes.count(1)} : {votes.count(0)}" in tab.inner_text(".other")
 
 
 def estimates(tab, selector):
-    return [tuple(map(float, text.split("±"))) for text in texts(tab, f"{selector} .tallied")]
+    shown = (text.replace("never", "0 ± 0") for text in texts(tab, f"{selector} .tallied"))
+    return [tuple(map(float, text.split("±"))) for text in shown]
 
 
 def check_figures(tab, selector, truths):
@@ -167,10 +168,41 @@ def test_exact_figures_stand_beside_a_tally_that_approaches_them(visit, options)
         check_figures(tab, "#roster", qualities)
 
 
+THREE_VALUES = bl.Signal(["1/2", "3/10", "1/5"], ["1/10", "3/10", "3/5"])
+
+
+@pytest.mark.parametrize(
+    "models",
+    [
+        ["bayes", "majority", "naive"],
+        [
+            bl.Logit(3),
+            "bayes+0.2majority+0.1one",
+            dict(enumerate(["logit:2", "signal", "zero", *["bayes"] * 4])),
+        ],
+    ],
+)
+def test_every_behaviour_plays_as_it_was_solved(visit, models):
+    G, q = oracle.graph_of(SEES), dict.fromkeys(range(7), THREE_VALUES) | {1: 0.7}
+    page = bl.demo(G, q, orders=[None], models=models, prior=0.4, rng=4)
+    tab = visit(page.html, "#view=1&tallied=20000")
+    for column, model in enumerate(models):
+        solution = bl.solve(G, q, model=model, prior=0.4, method="enumerate")
+        tab.click(f"#models-{column}")
+        check_figures(tab, "#roster", list(solution.quality.values()))
+
+
+def test_a_naive_agent_counts_each_choice_as_a_signal(visit):
+    tab = visit(bl.demo(nx.complete_graph(6), "2/3", orders=[None], models="naive", rng=1).html, "#turn=6")
+    evidence = actions(tab)[:5] + signals(tab)[5:]
+    assert texts(tab, ".working td .word")[1:] == ["× 2" if blue else "× 1/2" for blue in evidence]
+    assert ratio(texts(tab, ".total")[-1]) == 2.0 ** (2 * sum(evidence) - 6)
+
+
 def lecture(tab):
     """Presses Next to the end, and yields the scene's title and the slide's heading at each stop."""
     while True:
-        yield tab.inner_text("#scenes [aria-pressed=true]"), tab.inner_text("#text b").strip(". ")
+        yield tab.inner_text("#scenes [aria-pressed=true]"), tab.inner_text("#text b").strip(": ")
         if tab.get_attribute("#next", "aria-disabled") == "true":
             return
         press(tab, "PageDown")
@@ -181,6 +213,9 @@ ANSWERS = {
     ("The urn", "Answer 1"): ("P(blue) = 1/3", "000"),
     ("The urn", "Answer 2"): ("1/3 again", "00000000"),
     ("The urn", "Answer 3"): ("1/9", ""),
+    ("Breaking a cascade", "Answer 1"): ("Blue", "0000011"),
+    ("Breaking a cascade", "Answer 2"): ("are 4 : 1", "00001111"),
+    ("Breaking a cascade", "Answer 3"): ("to 0.667", ""),
     ("Guinea pigs", "Answer 1"): ("0.874", "00111111"),
     ("Guinea pigs", "Answer 2"): ("0.804, 0.773 and 0.700", ""),
     ("The butterfly", "Answer 1"): ("0.784, 0.852 and 0.902", ""),
@@ -197,7 +232,8 @@ def test_the_lecture_asks_before_it_answers(visit, tour):
             words, choices = ANSWERS[scene, slide]
             assert stops[-1] == (scene, slide.replace("Answer", "Question"))
             assert words in tab.inner_text("#text")
-            assert "".join(str(action) for action in actions(tab) if action is not None) == choices
+            shown = actions(tab, int(tab.get_attribute("#models [aria-pressed=true]", "value")))
+            assert "".join(str(action) for action in shown if action is not None) == choices
         else:
             assert (slide == "Set-up") == (not stops or stops[-1][0] != scene)
             before = tab.inner_text("body")
@@ -211,18 +247,18 @@ def test_the_lecture_asks_before_it_answers(visit, tour):
 def test_changing_the_picture_leaves_the_slides(visit, tour):
     tab = visit(tour.html, "#scene=0&slide=4")
     tab.click("#network [data-agent='1']")
-    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2. ", [0] * 8)
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2: ", [0] * 8)
     tab.click("#flip")
-    assert (tab.inner_text("#text b"), actions(tab)) == ("Set-up. ", [0] + [1] * 7)
-    assert "1 signal flipped" in tab.inner_text("#headline")
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Set-up: ", [0] + [1] * 7)
+    assert "Signals flipped: 1" in tab.inner_text("#headline")
     tab.click("button:text('Lecture')")
-    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2. ", [0] * 8)
+    assert (tab.inner_text("#text b"), actions(tab)) == ("Answer 2: ", [0] * 8)
 
 
 def test_guessing_hides_the_answer_and_keeps_the_set_up(visit, tour):
     tab = visit(tour.html, "#scene=0&slide=-1&turn=3")
     tab.check("#guess")
-    assert actions(tab) == actions(tab, 1) == [0, 0] + [None] * 6
+    assert (actions(tab), actions(tab, 1)) == ([0, 0] + [None] * 6, [None] * 8)
     assert signals(tab) == [None, None, 1] + [None] * 5
     assert "An urn holds" in tab.inner_text("#text")
     assert not re.search(r"It chooses|%|truth is blue|0\.\d{3}", tab.inner_text("body"))
@@ -277,7 +313,7 @@ def test_a_class_can_be_read_and_a_click_inspects(visit, classroom):
         tab.click(f"#network [data-agent='{agent}'] text")
         assert tab.inner_text("#card h2 span") == NAMES[agent]
     assert signals(tab) == before
-    assert set(texts(tab, ".seen td:first-child")) <= set(NAMES)
+    assert {text.rpartition(" ")[0] for text in texts(tab, ".seen td:first-child")} < set(NAMES)
     tab.select_option("#order", "reversed")
     assert (tab.inner_text("#card h2 span"), signals(tab)) == (NAMES[27], before[::-1])
     assert "acts 3rd" in tab.inner_text(".role")

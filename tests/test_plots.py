@@ -64,6 +64,32 @@ def test_a_turn_cannot_pass_for_a_label(order, labels, written, caption, ax):
     assert caption in last
 
 
+def test_long_names_go_into_a_key(ax):
+    names = ["María José Fernández de la Cruz", "María José Fernández Ortega"]
+    bl.plot_network(bl.solve(nx.path_graph(names), Q), ax=ax)
+    assert [line.split(maxsplit=1) for line in ax.texts[0].get_text().splitlines()] == [
+        ["1", names[0]],
+        ["2", names[1]],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("q", "model", "words"),
+    [
+        (bl.Gaussian(1), "naive", ["Naive, Gaussian signal, σ = 1"]),
+        ("signal(1/2 3/10 1/5)", bl.Logit(4), ["Logit(4), signal of 3 values"]),
+        (Q, "bayes+0.1signal", ["0.9 Bayesian + 0.1 Own signal, q = 0.7"]),
+        (Q, {0: "bayes", 1: "zero", 2: "bayes"}, ["Mixed agents", "Always 0", "Unmarked agents: Bayesian"]),
+    ],
+)
+def test_the_network_is_drawn_for_every_model(q, model, words, ax):
+    solution = bl.solve(nx.complete_graph(3), q, model=model)
+    bl.plot_network(solution, ax=ax)
+    written = " ".join([ax.get_title(), *(text.get_text() for text in ax.texts)])
+    assert [word for word in words if word not in written] == []
+    assert list(ax.collections[1].get_array()) == list(map(float, solution.quality.values()))
+
+
 def test_quality_along_the_order(ax):
     bl.plot_quality(bl.compare(oracle.graph_of(SEES), Q), ax=ax)
     for model, (line, mean) in zip(("bayes", "majority"), (ax.lines[:2], ax.lines[2:]), strict=True):

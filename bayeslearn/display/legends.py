@@ -1,6 +1,5 @@
 """What the page calls the signals and the kinds of agent, and how it defines them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -51,8 +50,9 @@ def meaning(signals: Sequence[Signal]) -> str:
             "The agents' signals differ in q, the chance of being right; each card has its signal's factor."
         )
     if not isinstance(signal, BinarySignal):
-        listed = ", ".join(f"{value['name']} {value['given']}" for value in values(signal))
-        return f"If the truth is blue (or orange), a signal is {listed}."
+        names = ", ".join(value["name"] for value in values(signal))
+        zero, one = (", ".join(map(plainly, chances)) for chances in (signal.zero, signal.one))
+        return f"The signals {names} have the chances {one} if the truth is blue, and {zero} if it is orange."
     zero, one = map(plainly, signal.accuracies)
     if zero == one:
         return f"A signal shows the truth with probability q = {one}."
@@ -60,28 +60,21 @@ def meaning(signals: Sequence[Signal]) -> str:
 
 
 def values(signal: Signal) -> list[dict[str, Any]]:
-    """Each value of a signal. It has the colour of its vote, and the strongest of a colour has a star."""
-    rivals = Counter(signal.votes)
-    strengths = [max(likelihoods) / min(likelihoods) for likelihoods, _ in signal.clues]
-    strongest = {vote: strength for strength, vote in sorted(zip(strengths, signal.votes, strict=True))}
-    described = []
-    for value, ((zero, one), vote) in enumerate(signal.clues):
-        strong = strengths[value] == strongest[vote]
-        graded = any(
-            strengths[at] < strongest[vote] for at, other in enumerate(signal.votes) if other == vote
-        )
-        name = COLOURS[vote]
-        if graded and rivals[vote] == 2:
-            name = f"{'strong' if strong else 'weak'} {name}"
-        elif rivals[vote] > 1:
-            name = f"{name} no. {value}"
-        described.append(
-            {
-                "name": name,
-                "vote": int(vote > 0) if vote else None,
-                "mark": "★" * (graded and strong),
-                "chances": [float(zero), float(one)],
-                "given": f"{plainly(one)} ({plainly(zero)})",
-            }
-        )
-    return described
+    """Each value of a signal, which has the colour of its vote."""
+    return [
+        dict(zip(("name", "mark"), _named(signal, value), strict=True))
+        | {"vote": int(vote > 0) if vote else None, "chances": list(map(float, likelihoods))}
+        for value, (likelihoods, vote) in enumerate(signal.clues)
+    ]
+
+
+def _named(signal: Signal, value: int) -> tuple[str, str]:
+    """A name and a mark. Of two values of a colour the stronger has a star; more have numbers."""
+    strengths = [max(pair) / min(pair) for pair, _ in signal.clues]
+    vote, own = signal.votes[value], strengths[value]
+    rivals = [strengths[at] for at, other in enumerate(signal.votes) if other == vote and at != value]
+    if not rivals:
+        return COLOURS[vote], ""
+    if len(rivals) > 1 or rivals == [own]:
+        return f"{COLOURS[vote]} no. {value}", str(value)
+    return (f"starred {COLOURS[vote]}", "★") if own > rivals[0] else (f"plain {COLOURS[vote]}", "")

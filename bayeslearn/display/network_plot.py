@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import reprlib
-import textwrap
 from collections.abc import Hashable, Sequence
+from itertools import zip_longest
+from statistics import mode
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 RADIUS = 0.3
 MARGIN = 0.6
 NOTE: dict[str, Any] = {"size": "small", "alpha": 0.8}
-LINE_LENGTH = 14
+LONGEST_BENEATH = 14  # longer labels would cover each other, and go into a key
+KEY_WIDTH = 0.38  # of the drawing's
 SHORT_LABEL = 3  # so many characters fit in a disc
 SMALLEST_FONT, LARGEST_FONT = 4, 14
 SMALLEST_SPAN = (5, 3)  # else a few agents would fill the figure
@@ -55,13 +57,18 @@ def plot_network(
         )
     points = positions(solution.graph(), pos)
     qualities = np.array(list(map(float, solution.quality.values())))
-    spread = (qualities.min(), qualities.max()) if np.ptp(qualities) > 1e-9 else (0.5, 1)
+    spread = (qualities.min(), qualities.max()) if np.ptp(qualities) > 1e-9 else (min(0.5, qualities[0]), 1)
     low, high = spread if limits is None else interval(limits, "limits", least=0)
     ax = axes(ax)
     from matplotlib.collections import EllipseCollection
     from matplotlib.ticker import MaxNLocator
 
-    _frame(ax, points)
+    inside, beneath, caption = _lettering(solution.order, labels)
+    keyed = max(map(len, beneath), default=0) > LONGEST_BENEATH and len(beneath) <= MOST_NAMED
+    _frame(ax, points, KEY_WIDTH * keyed)
+    if keyed:
+        _write_key(ax, beneath)
+        beneath = []
     _arrows(ax, points[solution.network.seen], points[solution.network.viewers])
     size = 2 * RADIUS
     discs = EllipseCollection(size, size, 0, units="xy", offsets=points, offset_transform=ax.transData)
@@ -71,20 +78,21 @@ def plot_network(
         scale = ax.figure.colorbar(discs, cax=ax.inset_axes((1.02, 0.1, 0.025, 0.8)), label="P(right)")
         scale.locator = MaxNLocator(6, steps=[1, 2, 5, 10])
         scale.outline.set_visible(False)
-    inside, beneath, caption = _lettering(solution.order, labels)
+    marks, others = _exceptions(solution)
+    beneath = ["\n".join(filter(None, texts)) for texts in zip_longest(beneath, marks)]
     legible = _write(ax, points, inside, beneath, light=qualities > low + 0.6 * (high - low))
-    caption = f"{caption} " * legible + "An arrow points to the agent who sees."
-    ax.text(0.5, -0.01, caption.replace(". ", ".\n"), transform=ax.transAxes, ha="center", va="top", **NOTE)
+    caption = f"{caption}\n" * legible + f"An arrow points to the agent who sees.{others}"
+    ax.text(0.5, -0.01, caption, transform=ax.transAxes, ha="center", va="top", **NOTE)
     options = solution.options
     ax.set_title(f"{model_name(options.model)}, {q_text(options)}: L = {float(solution.network_quality):.3f}")
     return ax
 
 
-def _frame(ax: Axes, points: Floats) -> None:
+def _frame(ax: Axes, points: Floats, room_for_key: float) -> None:
     middle = points.max(axis=0) / 2
     reach = np.maximum(middle + MARGIN, np.divide(SMALLEST_SPAN, 2))
     (left, bottom), (right, top) = middle - reach, middle + reach
-    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    ax.set(xlim=(left - room_for_key * (right - left), right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
 
 
@@ -115,7 +123,29 @@ def _lettering(order: Sequence[Hashable], labels: bool | None) -> tuple[list[str
         return names, [], "Discs carry the agents' labels, and not their turns."
     if labels is None:
         labels = few and coordinates(order) is None
-    return list(map(str, turns)), names if labels else [], "Discs are numbered by turn, and not by label."
+    return (
+        list(map(str, turns)),
+        list(map(literal, names)) if labels else [],
+        "Discs are numbered by turn, and not by label.",
+    )
+
+
+def _exceptions(solution: Solution) -> tuple[list[str], str]:
+    """The name of each agent's behaviour, unless it is the commonest, and a sentence that names that one."""
+    names = [model_name(solution.setting.kind(turn).behaviour) for turn in range(len(solution.order))]
+    if len(set(names)) == 1:
+        return [], ""
+    usual = mode(names)
+    return [name * (name != usual) for name in names], f" Unmarked agents: {usual}."
+
+
+def _write_key(ax: Axes, names: list[str]) -> None:
+    ax.apply_aspect()
+    width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi
+    letters = 4 + max(map(len, names))
+    size = min(9, height / len(names) / 1.2, width * KEY_WIDTH / (1 + KEY_WIDTH) / (0.55 * letters))
+    lines = (f"{turn:\N{FIGURE SPACE}>2}  {name}" for turn, name in enumerate(names, 1))
+    ax.text(0, 0.5, "\n".join(lines), transform=ax.transAxes, size=size, va="center", linespacing=1.1)
 
 
 def _write(ax: Axes, points: Floats, inside: list[str], beneath: list[str], light: np.ndarray) -> bool:
@@ -127,7 +157,7 @@ def _write(ax: Axes, points: Floats, inside: list[str], beneath: list[str], ligh
     for text, (x, y), is_light in zip(inside * legible, points, light, strict=False):
         ink = "black" if is_light else "white"
         ax.text(x, y, literal(text), size=size, color=ink, ha="center", va="center_baseline")
+    small = np.clip(0.75 * size, 5.5, 10)
     for text, (x, y) in zip(beneath, points, strict=False):
-        lines = textwrap.fill(literal(text), LINE_LENGTH, break_long_words=False)
-        ax.text(x, y - 1.15 * RADIUS, lines, size=np.clip(0.75 * size, 5.5, 10), ha="center", va="top")
+        ax.text(x, y - 1.15 * RADIUS, text, size=small, ha="center", va="top")
     return legible

@@ -7,11 +7,13 @@ from fractions import Fraction
 import networkx as nx
 
 from ..graphs import families
+from ..model import Signal
 from ..network import Graph
 from ..orders.constructions import random
-from . import wording
+from ..solution.decision import Decision
+from .layout import Positions
 from .scenes import Scene
-from .wording import chance
+from .wording import chance, odds
 
 SET_UP, QUESTION, ANSWER = "Set-up", "Question", "Answer"
 WHO_IS_RIGHT, NUMBER_RIGHT = 1, 2  # the page's views, besides that of one run
@@ -22,15 +24,17 @@ GUINEA_PIGS, FOLLOWERS = 6, 8
 
 
 def tour() -> Iterator[Scene]:
-    """Herding, three cures, and a surprise. Each scene opens on signals that make its point."""
-    yield from (_urn(), _hub(), _butterfly(), _contrarian())
+    """Herding, its cures, and a surprise. Each scene opens on signals that make its point."""
+    yield from (_urn(), _breaking(), _hub(), _butterfly(), _contrarian())
 
 
-def _scene(title: str, text: str, G: Graph, signals: str, accuracies: Sequence[str], **more: object) -> Scene:
+def _scene(
+    title: str, text: str, G: Graph, signals: str, accuracies: Sequence[str], pos: Positions | None = None
+) -> Scene:
     """A scene of binary signals in which the truth is blue. It opens on its set-up."""
     named = {f"q = {q}": q for q in accuracies}
     opening = dict.fromkeys(named, (BLUE, list(map(int, signals))))
-    scene = Scene(title, text, G, named, opening=opening, **more)  # type: ignore[arg-type]
+    scene = Scene(title, text, G, named, opening=opening, pos=pos)
     scene.add_slide(SET_UP, text, secret=True)
     return scene
 
@@ -38,6 +42,10 @@ def _scene(title: str, text: str, G: Graph, signals: str, accuracies: Sequence[s
 def _from_one(G: Graph) -> Graph:
     """A class counts from 1."""
     return nx.convert_node_labels_to_integers(G, first_label=1)
+
+
+def _odds(decision: Decision) -> str:
+    return f"The odds on blue are {odds(Fraction(decision.posterior_odds))}."
 
 
 def _urn() -> Scene:
@@ -81,6 +89,68 @@ def _urn() -> Scene:
         f"With probability {urn.correct_counts()[0]}: whenever the first two balls mislead, in a room of any "
         "size. Mostly the room is nearly all right or nearly all wrong. Press Tally to try it.",
         view=NUMBER_RIGHT,
+    )
+    return scene
+
+
+def _breaking() -> Scene:
+    text = (
+        "In this urn one ball in ten is starred. A starred ball shows the truth 19 times in 20, and a plain "
+        "one 2 times in 3. As before, the agents draw in private and guess aloud, one after another."
+    )
+    G, loners = _from_one(families.complete(10)), (5, 6, 7)
+    in_state_one = ("1/200", "3/10", "3/5", "19/200")  # starred orange, orange, blue, starred blue
+    starred, plain = "some are starred", "q = 2/3"
+    scene = Scene(
+        "Breaking a cascade",
+        text,
+        G,
+        {starred: Signal(in_state_one[::-1], in_state_one), plain: "2/3"},
+        {"Bayesian": "bayes", "With loners": {v: "signal" if v in loners else "bayes" for v in G}},
+        {starred: (BLUE, [1, 2, 2, 1, 2, 3, 1, 2, 2, 1]), plain: (BLUE, [0, 0, 1, 0, 1, 1, 1, 1, 0, 1])},
+    )
+    (with_stars, _), (herd, with_loners) = scene.add_order("one after another", list(G))
+    seventh = with_stars.explain(7, dict.fromkeys(range(1, 6), ORANGE) | {6: BLUE}, signal=1)
+    eighth = with_loners.explain(
+        8, dict.fromkeys(range(1, 5), ORANGE) | dict.fromkeys(loners, BLUE), signal=BLUE
+    )
+    slide = scene.add_slide
+    slide(SET_UP, text, secret=True)
+    slide(
+        QUESTION,
+        "Five agents said orange, and then agent 6 said blue. Agent 7 draws a plain orange ball. What should "
+        "it say?",
+        secret=True,
+        turn=7,
+        asking=1,
+    )
+    slide(
+        ANSWER,
+        f"Blue. {_odds(seventh)} Those who copied added little. "
+        "Only a starred ball could have made agent 6 dissent, so its one guess outweighs all the others.",
+    )
+    slide(
+        QUESTION,
+        "Now no ball is starred, but all know that agents 5, 6 and 7 are loners, who just name their own "
+        "ball. Agent 8 hears orange four times and blue three times, and draws blue. What should it say?",
+        secret=True,
+        q=1,
+        model=1,
+        turn=8,
+        asking=1,
+    )
+    slide(
+        ANSWER,
+        f"Blue. {_odds(eighth)} Agents 3 and 4 only copied, "
+        "while each loner reveals a ball. Among Bayesians alone, the same balls leave the cascade unbroken.",
+    )
+    slide(QUESTION, "Who gains from the loners, and who pays?", turn=len(G))
+    slide(
+        ANSWER,
+        f"Those after them gain: agent 10 is right with probability {chance(with_loners.quality[10])}, up "
+        f"from {chance(herd.quality[10])}. The loners pay: agent 7 falls from {chance(herd.quality[7])} to "
+        f"{chance(with_loners.quality[7])}. Nobody would volunteer.",
+        view=WHO_IS_RIGHT,
     )
     return scene
 
@@ -152,9 +222,9 @@ def _butterfly() -> Scene:
     )
     slide(
         ANSWER,
-        "{}, {} and {}. ".format(*(chance(in_rows.quality[first]) for first in (9, 17, 25)))
+        "With probability {}, {} and {}. ".format(*(chance(in_rows.quality[first]) for first in (9, 17, 25)))
         + "An agent follows its two sources when they agree, and its signal otherwise, so a row that is "
-        "right with probability p leads to one with p² + 2p(1 − p)q.",
+        "right with probability p leads to one with p²+2p(1−p)q.",
         turn=len(G),
         view=WHO_IS_RIGHT,
     )
@@ -186,8 +256,7 @@ def _contrarian() -> Scene:
     scene = _scene("Against a neighbour", text, G, "0010011", ACCURACIES, pos=pos)
     solution = scene.add_order("as numbered", list(G))[USUAL][0]
     before, after = (
-        wording.odds(Fraction(solution.explain(7, {1: first, 4: 0, 5: 0, 6: 1}, signal=BLUE).posterior_odds))
-        for first in (ORANGE, BLUE)
+        _odds(solution.explain(7, {1: first, 4: 0, 5: 0, 6: 1}, signal=BLUE)) for first in (ORANGE, BLUE)
     )
     slide = scene.add_slide
     slide(
@@ -199,7 +268,7 @@ def _contrarian() -> Scene:
     )
     slide(
         ANSWER,
-        f"Blue, at odds of {before}. Agent 5 may only be copying agent 1, so it adds little. Agent 6 needed "
+        f"Blue. {before} Agent 5 may only be copying agent 1, so it adds little. Agent 6 needed "
         "two blue signals to contradict agent 1, so it adds much.",
     )
     slide(
@@ -212,7 +281,7 @@ def _contrarian() -> Scene:
     )
     slide(
         ANSWER,
-        f"Orange, at odds of {after}: the opposite of agent 1 again. Now it is agent 5 who needed two "
+        f"Orange, the opposite of agent 1 again. {after} Now it is agent 5 who needed two "
         "signals, and agent 6 who may be copying. Their split tells against agent 1, and outweighs it.",
     )
     return scene

@@ -1,4 +1,4 @@
-// What the reader can do. Each action changes the place, and nothing else.
+// What the reader can do. An action changes the place, and leaves the drawing to `show`.
 
 const PLAY_SECONDS = 20; // for a whole run, unless that would be slower than a turn a second
 const MANY_DRAWS = 1000;

@@ -27,12 +27,13 @@ function workingRows(now, signal, unit) {
     const { adds, favours, total } = working[index];
     return row(name, evidence, unit && word(favours, adds), unit && html("span", "total", total));
   };
+  const turnOf = (earlier) => !hasShortLabels(scene) && html("small", "", ` ${ordinal(earlier)}`);
   const seen = order.sees[turn].map((earlier, index) => {
     const action = now.chosen(place.model, earlier)?.action;
-    return line("seen", index + 1, disc(action), nameOf(scene, order.agents[earlier]));
+    return line("seen", index + 1, disc(action), nameOf(scene, order.agents[earlier]), turnOf(earlier));
   });
   return [
-    unit && heading("Evidence", "Adds", html("span", "", `${unit}, `, word(1), " : ", word(0))),
+    unit && heading("Evidence", "Adds", html("div", "", `${unit} `, word(1), ":", word(0))),
     unit && line("start", 0, unit === "Votes" ? "At first" : "Prior"),
     seen.length ? seen : row("", "It sees nobody.", "", ""),
     signal && line("own", working.length - 1, square(signal), `Its signal: ${signal.name}`),
@@ -50,8 +51,8 @@ function verdicts({ scene, place, solutions, runs, inspected: turn }) {
   const others = runs.map((steps, model) => {
     const { working, action } = steps[turn];
     const unit = solutions[model].units[turn].toLowerCase();
-    const total = unit && `, on ${unit} of ${working.at(-1).total}`;
-    return model !== place.model && html("p", "other", `${scene.models[model]}: `, word(action), total, ".");
+    const total = unit && `, ${unit} ${working.at(-1).total}`;
+    return model !== place.model && html("p", "other", `In the “${scene.models[model]}” run: `, word(action), total);
   });
   return [
     html(
@@ -60,7 +61,7 @@ function verdicts({ scene, place, solutions, runs, inspected: turn }) {
       outcome.belief && html("b", "belief", `${outcome.belief} `),
       `${outcome.reason} `,
       word(action),
-      outcome.ignored ? ". It ignores its signal." : ".",
+      outcome.ignored ? ", and ignores its signal." : ".",
     ),
     others,
   ];

@@ -22,7 +22,7 @@ function showCaption({ scene, slide, accuracy }) {
   const { kind, text } = slide ?? { kind: "Set-up", text: scene.text };
   const number = scene.slides.slice(0, place.slide + 1).filter((other) => other.kind === "Question").length;
   byId("caption").className = slide ? `slide ${kind.toLowerCase()}` : "";
-  fill("text", html("b", "", kind, kind !== "Set-up" && ` ${number}`, ". "), text);
+  fill("text", html("b", "", kind, kind !== "Set-up" && ` ${number}`, ": "), text);
   fill("terms", `${accuracy.meaning} ${scene.terms}`);
 }
 
@@ -37,14 +37,14 @@ function showHeadline(now) {
     "headline",
     ["The truth is ", word(world.truth), "."],
     acted > 0 && ` Right so far: ${right} of ${acted}.`,
-    flipped > 0 && ` ${plural(flipped, "signal")} flipped.`,
+    flipped > 0 && ` Signals flipped: ${flipped}.`,
   );
 }
 
 function showLegend({ view, scene }) {
   const entry = (...parts) => html("span", "", parts);
   const arrows = entry("→ is seen by");
-  const discs = entry(scene.labels.every(isShort) ? "Discs carry labels" : "Discs carry turns");
+  const discs = entry(hasShortLabels(scene) ? "Discs carry labels" : "Discs carry turns");
   const signals = [1, 0].map((vote) => square({ vote, name: COLOURS[vote] }));
   const legends = [
     [entry(disc(1), disc(0), "choice"), entry(signals, "signal"), entry(disc(null, true), "ignored its signal"), arrows, discs],
@@ -72,21 +72,23 @@ function showControls({ scene, slide, view, secret, sealed, finished }) {
 
 const showPicture = (now = situation(place)) => (now.view === NUMBER_RIGHT ? showHistogram : showNetwork)(now);
 
-function scrollRoster() {
+function scrollLists(top) {
+  const tab = byId(`scenes-${place.scene}`);
+  if (tab) byId("scenes").scrollLeft = tab.offsetLeft - 2 * rem();
   const [list, current] = [byId("list"), byId("roster").querySelector("[aria-current=true]")];
   const header = byId("roster").tHead?.offsetHeight;
   if (!current) return list.scrollTo(0, 0);
-  list.scrollTop = clamp(list.scrollTop, current.offsetTop + current.offsetHeight - list.clientHeight, current.offsetTop - header);
+  list.scrollTop = clamp(top, current.offsetTop + current.offsetHeight - list.clientHeight, current.offsetTop - header);
 }
 
 // A panel that is not in view is emptied, so that it cannot hold an answer.
 function show() {
-  const [now, focused] = [situation(place), document.activeElement.id];
+  const [now, focused, top] = [situation(place), document.activeElement.id, byId("list").scrollTop];
   document.body.dataset.view = now.view;
   ["card", "summary", "roster", "counts", "network", "histogram"].forEach((id) => fill(id));
   const panels = [[showCard, showRoster], [showSummary, showRoster], [showSummary, showCounts]][now.view];
   [showCaption, showControls, showHeadline, showLegend, ...panels, showPicture].forEach((panel) => panel(now));
-  scrollRoster();
+  scrollLists(top);
   byId(focused)?.focus({ preventScroll: true });
   if (location.protocol !== "about:") history.replaceState(null, "", addressOf(place)); // a notebook's frame has none
 }
@@ -95,6 +97,7 @@ function show() {
 function perform(action, ...values) {
   if (action !== play) pause();
   action(...values);
+  camera.following = true;
   show();
 }
 

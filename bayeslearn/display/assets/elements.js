@@ -32,5 +32,5 @@ const square = ({ vote, name, mark }) => html("i", { class: `square v${vote}`, r
 
 // A turn is always an ordinal, so that it cannot pass for a label.
 const ordinal = (turn) => `${turn + 1}${SUFFIXES[ORDINALS.select(turn + 1)]}`;
-const isShort = (label) => [...label].length <= SHORT_LABEL;
+const hasShortLabels = ({ labels }) => labels.every((label) => [...label].length <= SHORT_LABEL);
 const nameOf = ({ labels }, agent) => (/^\d+$/.test(labels[agent]) ? `Agent ${labels[agent]}` : labels[agent]);

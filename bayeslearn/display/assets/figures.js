@@ -4,9 +4,11 @@ const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count ==
 const exactly = ({ fraction, decimal }) => html("b", "exact", fraction && `${fraction} `, decimal);
 const tallyNow = (now, solved = now.solved) => tallyOf(now, solved, now.place.tallied);
 
+// An error is never rounded down to nothing.
 function tallied(counts, value) {
   const { mean, error } = estimate(counts, value);
-  return html("span", "tallied", Number.isNaN(error) ? "–" : `${mean.toFixed(3)} ± ${error.toFixed(3)}`);
+  const text = { 0: "never", 1: "always" }[mean] ?? `${mean.toFixed(3)} ± ${Math.max(error, 0.001).toFixed(3)}`;
+  return html("span", "tallied", Number.isNaN(error) ? "–" : text);
 }
 
 const share = (times, draws) => tallied([draws - times, times], (hit) => hit);
@@ -72,7 +74,7 @@ function showHistogram(now) {
     ...tallyNow(now, solved).counts.map((times) => times / (draws || 1)),
   ]);
   const tallest = Math.max(...heights) || 1; // over the models, so that they share a scale
-  const [left, top, bottom] = [3.6 * unit, 2.6 * unit, height - 2.6 * unit];
+  const [left, top, bottom] = [3.6 * unit, 3.2 * unit, height - 2.6 * unit];
   const slot = (width - left - unit) / counts.length;
   const [x, y] = [(k) => left + (k + 0.5) * slot, (chance) => bottom - (chance / tallest) * (bottom - top)];
   const text = (name, x, y, angle, words) =>

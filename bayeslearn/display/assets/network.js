@@ -1,13 +1,13 @@
 // The drawing of the network. It is laid out in pixels, so that text keeps its size at every zoom.
 
-const DISC = 0.34; // the radius, where near agents stand 1 apart
+const DISC = 0.31; // the radius, where near agents stand 1 apart
 const [LEAST_RADIUS, MOST_RADIUS] = [0.4, 1.7]; // in rem
 const MOST_ZOOM = 12;
 const NAME_SIZE = 0.85; // in rem
 const LINE_LENGTH = 16; // a longer name is broken, at a space
 const LONGEST_NAME = 60; // on the drawing; the roster and the card have all of it
 
-const camera = { zoom: 1, x: 0, y: 0 };
+const camera = { zoom: 1, x: 0, y: 0, following: true }; // it follows the inspected agent, unless moved by hand
 const ruler = document.createElement("canvas").getContext("2d");
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
@@ -23,19 +23,22 @@ function zoomCamera(factor, x = 0, y = 0) {
 }
 
 // Each turn's centre, and the discs' radius. A layout is stretched a little to fill the frame.
-function project({ scene, order }, frame, named) {
+function project({ scene, order, inspected }, frame, named) {
   const spans = [0, 1].map((axis) => Math.max(...scene.points.map((point) => point[axis])));
   const margins = [named ? Math.min(2.5 * rem(), frame.width / 20) : 0, named ? rem() : 0.4 * rem()];
   const room = [frame.width, frame.height].map((length, axis) => (length - 2 * margins[axis]) / (spans[axis] + 1));
   const least = Math.min(...room, 7 * rem());
   const [across, up] = room.map((scale) => Math.min(scale, 1.9 * least) * camera.zoom);
-  const reach = (length) => (length * (camera.zoom - 1)) / 2;
-  camera.x = clamp(camera.x, -reach(frame.width), reach(frame.width));
-  camera.y = clamp(camera.y, -reach(frame.height), reach(frame.height));
-  const centres = order.agents.map((agent) => ({
-    x: frame.width / 2 + camera.x + (scene.points[agent][0] - spans[0] / 2) * across,
-    y: frame.height / 2 + camera.y - (scene.points[agent][1] - spans[1] / 2) * up,
+  const offsets = order.agents.map((agent) => ({
+    x: (scene.points[agent][0] - spans[0] / 2) * across,
+    y: (spans[1] / 2 - scene.points[agent][1]) * up,
   }));
+  for (const [axis, length] of Object.entries({ x: frame.width, y: frame.height })) {
+    const [followed, reach] = [camera.following && offsets[inspected], (length * (camera.zoom - 1)) / 2];
+    if (followed) camera[axis] = clamp(camera[axis], -0.35 * length - followed[axis], 0.35 * length - followed[axis]);
+    camera[axis] = clamp(camera[axis], -reach, reach);
+  }
+  const centres = offsets.map(({ x, y }) => ({ x: frame.width / 2 + camera.x + x, y: frame.height / 2 + camera.y + y }));
   const radius = DISC * least * (named ? Math.sqrt(camera.zoom) : camera.zoom);
   return { centres, radius: clamp(radius, LEAST_RADIUS * rem(), MOST_RADIUS * rem()) };
 }
@@ -111,7 +114,7 @@ const overlap = (a, b) =>
 function nameShapes(names, centres, radius, frame) {
   const size = NAME_SIZE * rem();
   ruler.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
-  const clearance = 2.2 * radius + 0.9 * size; // so that a name is nearer to its own disc than to any other
+  const clearance = 2.5 * radius + size; // so that a name is nearer to its own disc than to any other
   const taken = centres.map((centre, turn) => ({ ...centre, turn, width: clearance, height: clearance }));
   const isFree = (box) =>
     Math.abs(2 * box.x - frame.width) + box.width <= frame.width &&
@@ -121,7 +124,7 @@ function nameShapes(names, centres, radius, frame) {
     const lines = brokenName(name);
     const width = Math.max(...lines.map((line) => ruler.measureText(line).width)) + 4;
     const height = 1.2 * size * lines.length;
-    const [dx, dy] = [width / 2 + 1.2 * radius, height / 2 + 1.1 * radius];
+    const [dx, dy] = [width / 2 + 1.25 * radius, height / 2 + 1.25 * radius];
     const spots = [[0, dy], [0, -dy], [dx, 0], [-dx, 0], [dx / 2, dy], [-dx / 2, dy], [dx / 2, -dy], [-dx / 2, -dy]];
     const box = spots.map(([x, y]) => ({ x: centres[turn].x + x, y: centres[turn].y + y, width, height, turn })).find(isFree);
     if (!box) return null;
@@ -135,7 +138,7 @@ function nameShapes(names, centres, radius, frame) {
 function showNetwork(now) {
   const { scene, order, inspected, view } = now;
   const frame = byId("network").getBoundingClientRect();
-  const named = !scene.labels.every(isShort);
+  const named = !hasShortLabels(scene);
   const { centres, radius } = project(now, frame, named);
   const inside = (turn) => (named ? ordinal(turn).split(/(?=..$)/) : [scene.labels[order.agents[turn]]]);
   const beside = (turn) =>
@@ -155,7 +158,11 @@ function showNetwork(now) {
 }
 
 // A drag pans, and a wheel or a pinch zooms. In a notebook the plain wheel must still scroll.
-function listenToGestures(redraw, onTap) {
+function listenToGestures(draw, onTap) {
+  const redraw = () => {
+    camera.following = false;
+    draw();
+  };
   const network = byId("network");
   const pointers = new Map();
   let travelled, pressed;

@@ -17,6 +17,7 @@ const START = {
   drawnWith: 0, // the q of that draw, since the signals stay when q changes
   flips: [], // an agent for each time that its signal was flipped
   tallied: 0,
+  left: 0, // the slide to go back to after exploring
 };
 
 function opening(scene, slide = data.scenes[scene].slides.length ? 0 : EXPLORING) {
@@ -51,6 +52,7 @@ function placeAt(address) {
     draw: MAX_DRAWS,
     drawnWith: accuracies.length - 1,
     tallied: MAX_DRAWS,
+    left: slides.length - 1,
   };
   for (const key in highest) place[key] = read(key, Math.min(0, START[key]), highest[key], place[key]);
   const flips = given.get("flips")?.split(",");
@@ -79,7 +81,7 @@ function situation(place) {
   const runs = solutions.map((solved) => run(order, solved, world));
   const isOpen = (turn) => !secret || turn === place.turn - 1;
   const chosen = (model, turn) => {
-    if (turn >= acted) return null;
+    if (turn >= acted || (model !== place.model && !isOpen(turn))) return null; // another run betrays signals
     const { action, outcome } = runs[model][turn];
     return { action, ignored: isOpen(turn) && outcome.ignored };
   };
