@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from test_cli import run, run_csv, run_json
 
 import bayeslearn as bl
-from bayeslearn.studies import answering, differences
+from bayeslearn.studies import differences, effort
 
 Q = Fraction(7, 10)
 SEES = [[], [], [0, 1], [2], [0, 2, 3]]
@@ -31,8 +31,8 @@ def true_mean(model, sees=SEES, **options):
 @pytest.fixture
 def impatient(monkeypatch):
     """Gives up the exact engine soon, and makes rough estimates."""
-    monkeypatch.setattr(answering, "EXACT_SECONDS", 0.01)
-    monkeypatch.setattr(answering, "AIMED_ERROR", 0.004)
+    monkeypatch.setattr(effort, "EXACT_SECONDS", 0.01)
+    monkeypatch.setattr(effort, "AIMED_ERROR", 0.004)
 
 
 def test_exact_results_keep_their_table_and_gain_the_gap():
@@ -83,7 +83,7 @@ def test_a_hard_network_is_estimated_and_its_seed_repeats_it(impatient):
 
 
 def test_memory_buys_exact_work(monkeypatch):
-    monkeypatch.setattr(answering, "EXACT_SECONDS", 1e-4)
+    monkeypatch.setattr(effort, "EXACT_SECONDS", 1e-4)
     network = nx.gnp_random_graph(45, 0.2, 1)
     assert bl.compare(network, Q).estimated
     assert not bl.compare(network, Q, memory=2**47).estimated
@@ -93,7 +93,7 @@ def test_one_models_limit_keeps_the_others_result():
     with pytest.raises(bl.TooLargeError, match=r"bayes model.*estimate.*signal model has L = 0\.7") as caught:
         bl.compare(HARD, Q, models=["bayes", "signal"], estimate="never", memory=2**22)
     assert caught.value.outcomes["signal"].network_quality == Q
-    assert caught.value.partial[0] == Q
+    assert caught.value.partial[0] == Q <= caught.value.bounds[1]
 
 
 @pytest.mark.parametrize("estimate", ["auto", "never", "always"])
@@ -129,6 +129,20 @@ def test_draws_are_paired_and_estimate_the_mean_over_all_orders():
     assert (both.order, both.estimated, both.as_table().facts["draws"]) == (None, True, 60)
     line = bl.plot_quality(both, ax=Figure().add_subplot()).lines[0]
     assert list(line.get_ydata()[:2]) == pytest.approx([0.7, 0.7])
+
+
+def test_a_refused_draw_leaves_no_mean_and_keeps_the_other_model():
+    with pytest.raises(bl.TooLargeError, match="bayes model") as caught:
+        bl.compare(HARD, Q, order="random", draws=3, models=["bayes", "one"], estimate="never", memory=2**22)
+    assert (caught.value.partial, caught.value.outcomes["one"].network_quality) == ({}, 0.5)
+
+
+def test_floats_stand_in_for_fractions_that_cost_too_much(monkeypatch):
+    monkeypatch.setattr(effort, "EXACT_SECONDS", 0.1)
+    grid, q = bl.graphs.grid(10), "0." + "7123456789" * 10
+    found = bl.compare(grid, q, models=["bayes", "signal"]).bayes
+    assert (found.estimated, found.options.exact) == (False, False)
+    assert found.network_quality == pytest.approx(bl.solve(grid, q, exact=False).network_quality, abs=1e-12)
 
 
 def test_draws_of_a_fixed_order_are_one():

@@ -14,7 +14,7 @@ from test_cli import run, run_csv
 from test_comparing import SEES, G, Q, impatient  # noqa: F401
 
 import bayeslearn as bl
-from bayeslearn.studies import sweeps
+from bayeslearn.studies import answering
 
 
 @pytest.fixture
@@ -23,8 +23,7 @@ def ax():
 
 
 def legend(ax):
-    (found,) = filter(None, (each.get_legend() for each in ax.figure.axes))
-    return [text.get_text() for text in found.get_texts()]
+    return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
 def test_cells_are_the_solutions_that_they_name():
@@ -73,6 +72,12 @@ def test_draws_are_the_same_for_each_model_and_q_even_without_a_seed():
     assert len(drawn) == 3
 
 
+@pytest.mark.usefixtures("impatient")
+def test_workers_change_nothing():
+    options = {"orders": [None, "random"], "draws": 3, "estimate": "always", "rng": 5}
+    assert bl.sweep(G, [0.6, 0.8], n_jobs=2, **options).cells == bl.sweep(G, [0.6, 0.8], **options).cells
+
+
 def test_several_networks():
     networks = {"=path": nx.path_graph(3), "queue": nx.complete_graph(3)}
     result = bl.sweep(networks, [Q], models=["signal", "bayes", "majority"])
@@ -105,14 +110,14 @@ def test_a_cell_past_a_limit_is_empty():
 
 
 def test_ctrl_c_keeps_the_finished_cells(monkeypatch):
-    answer = sweeps.answer
+    solved = answering._solved
 
-    def until_the_fourth(draws, setting, name, *rest):
-        if (setting.signal(0).as_q, name) == (Q, "majority"):
+    def until_the_fourth(problem, effort):
+        if (problem.setting.signal(0).as_q, problem.name) == (Q, "majority"):
             raise KeyboardInterrupt
-        return answer(draws, setting, name, *rest)
+        return solved(problem, effort)
 
-    monkeypatch.setattr(sweeps, "answer", until_the_fourth)
+    monkeypatch.setattr(answering, "_solved", until_the_fourth)
     with pytest.raises(KeyboardInterrupt) as caught:
         bl.sweep(nx.complete_graph(3), [0.6, 0.7, 0.8])
     assert [cell.gap for cell in caught.value.so_far] == [0, 0, None]
@@ -152,8 +157,16 @@ def test_repeats_of_a_random_order_make_one_line_and_band(ax):
     assert legend(ax)[:2] == ["Bayesian (mean of 5 draws)", "Estimate ± 2 standard errors"]
 
 
+def test_other_signals_stand_at_their_accuracy_on_lines_of_their_own(ax):
+    signals = [0.7, bl.Gaussian(1), bl.Gaussian(2), bl.Signal([0.5, 0.3, 0.2], [0.2, 0.3, 0.5])]
+    bl.plot_against_q(bl.sweep(G, signals, models="signal"), ax=ax)
+    for line, accuracies in zip(ax.lines, ([0.7], [0.6914625, 0.8413447], [0.65]), strict=False):
+        assert list(line.get_xdata()) == pytest.approx(accuracies) == list(line.get_ydata())
+    assert legend(ax)[1] == "Own signal, Gaussian signals"
+
+
 def test_the_legend_lists_only_what_is_drawn(ax):
-    networks = {"short": nx.path_graph(3), "long": nx.path_graph(40)}
+    networks = {"short": nx.path_graph(3), "long": nx.empty_graph(40)}
     result = bl.sweep(networks, [0.6, 0.7], method="enumerate")
     emptied = [cell._replace(network_quality=None) if cell.model == "bayes" else cell for cell in result]
     bl.plot_against_q(bl.Sweep(tuple(emptied), result.orders, result.options), ax=ax)
@@ -167,7 +180,7 @@ def test_the_legend_covers_no_data_and_is_all_in_the_figure(ax, networks):
     bl.plot_against_q(bl.sweep([G] * networks, [0.6, 0.8], orders=orders), ax=ax)
     figure = ax.figure
     figure.draw_without_rendering()
-    (box,) = (each.get_legend().get_window_extent() for each in figure.axes if each.get_legend())
+    box = (ax.get_legend() or figure.legends[0]).get_window_extent()
     assert len(figure.axes) == networks
     assert not any(box.overlaps(each.bbox) for each in figure.axes)
     assert all(figure.bbox.contains(*corner) for corner in box.corners())

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..model import Gaussian, Signal
+from ..orders.resolve import vote_accuracy
 from ..studies.cells import Cell, Sweep
 from ..studies.draws import mean_and_error
 from .canvas import FIGURE_INCHES, GREY, MODEL_NAMES, axes, finish, literal, looks
@@ -19,11 +21,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 ACCURACY = "Signal accuracy q"
+BINARY = "binary signals"
 BAND_ERRORS = 2
 MOST_COLUMNS = 3
 MOST_MARKERS = 25
 LEGEND_ROWS = 18
-PANEL_INCHES = (3.0, 2.7)
+LONGEST_PAIRED_NAME = 46
+PANEL_INCHES = 2.5
 DASHES = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)), (0, (8, 4)))
 
 
@@ -40,8 +44,9 @@ class Point(NamedTuple):
 class Line(NamedTuple):
     """What tells one line from the others."""
 
-    kind_of_order: str
     model: str
+    kind_of_order: str
+    signals: str
 
 
 Panel = dict[Line, list[Point]]
@@ -50,13 +55,14 @@ Panel = dict[Line, list[Point]]
 def plot_sweep(
     sweep: Sweep, ax: Axes | None, agent: Hashable | None, between: tuple[float, float], measure: str
 ) -> Axes:
-    """Draw a sweep, with its legend beside the data."""
+    """Draw a sweep, with its legend outside the data."""
     panels = _panels(sweep, agent, between)
     styles = _styles(list(dict.fromkeys(line for panel in panels.values() for line in panel)))
     if not panels:
         return finish(axes(ax), ACCURACY, measure, {}, "No cell has a value here")
     grid = _grid(axes(ax), len(panels))
-    handles, band = {}, {}
+    handles: dict[Line, Any] = {}
+    band: dict[Any, str] = {}
     for place, (network, panel) in zip(grid, panels.items(), strict=True):
         handles |= {line: _draw_line(place, points, styles[line]) for line, points in panel.items()}
         place.set_title("" if network is None else literal(network), size="medium")
@@ -67,15 +73,9 @@ def plot_sweep(
         reference = own_signal(place)
         finish(place, ACCURACY, "" if index % _columns(len(grid)) else measure, {})
         place.legend_ = None
-    several_orders = len({line.kind_of_order for line in styles}) > 1
-    entries = {
-        handles[line]: _name(
-            line, [p for panel in panels.values() for p in panel.get(line, [])], several_orders
-        )
-        for line in styles
-    }
-    title = "" if several_orders else f"Order: {literal(next(iter(styles)).kind_of_order)}"
-    _legend_beside(grid, entries | band | reference, title)
+        place.tick_params(labelleft=not index % _columns(len(grid)))
+    names, title = _names(list(panels.values()), list(styles))
+    _legend_outside(grid, {handles[line]: names[line] for line in styles} | band | reference, title)
     return grid[0]
 
 
@@ -93,16 +93,26 @@ def _panels(sweep: Sweep, agent: Hashable | None, between: tuple[float, float]) 
     """The lines that have something to show."""
     groups: dict[tuple[str | None, Line], dict[float, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in sweep:
-        if not isinstance(cell.q, Fraction):
-            raise InputError("a plot against q needs one number for each q; leave out other kinds of signal")
-        if between[0] <= float(cell.q) <= between[1]:
-            groups[cell.network, Line(cell.kind_of_order, cell.model)][float(cell.q)].append(cell)
+        q, family = _placed(cell.q)
+        if between[0] <= q <= between[1]:
+            groups[cell.network, Line(cell.model, cell.kind_of_order, family)][q].append(cell)
     panels: dict[str | None, Panel] = defaultdict(dict)
     for (network, line), by_q in groups.items():
         points = [_point(q, by_q[q], agent) for q in sorted(by_q)]
         if not all(math.isnan(point.value) for point in points):
             panels[network][line] = points
     return panels
+
+
+def _placed(q: Any) -> tuple[float, str]:
+    """A signal's accuracy, and the name of the signals that differ from it only in that."""
+    if isinstance(q, Fraction):
+        return float(q), BINARY
+    if not isinstance(q, Signal | Gaussian):
+        raise InputError(
+            "a plot against q needs one number or signal for each q; leave out pairs and mappings"
+        )
+    return float(vote_accuracy(q)), "Gaussian signals" if isinstance(q, Gaussian) else str(q)
 
 
 def _point(q: float, cells: Sequence[Cell], agent: Hashable | None) -> Point:
@@ -120,16 +130,22 @@ def _point(q: float, cells: Sequence[Cell], agent: Hashable | None) -> Point:
 
 
 def _styles(lines: list[Line]) -> dict[Line, dict[str, Any]]:
-    """Dashes tell the models apart. Colour and marker tell the orders, if there are several."""
-    by_order = len({line.kind_of_order for line in lines}) > 1
-    look_of: dict[str, tuple[str, str, str]] = defaultdict(looks().__next__)
+    """Dashes tell the models apart. Colour and marker tell the orders and signals, if those vary."""
+    varied = len({line[1:] for line in lines}) > 1
+    look_of: dict[Any, tuple[str, str, str]] = defaultdict(looks().__next__)
     models = list(dict.fromkeys(line.model for line in lines))
     styles = {}
     for line in lines:
-        colour, marker, _ = look_of[line.kind_of_order if by_order else line.model]
+        colour, marker, _ = look_of[line[1:] if varied else line.model]
         rank = models.index(line.model)
         fill, size = ("none", 6) if rank else (colour, 4)  # equal values stay visible
-        styles[line] = {"color": colour, "marker": marker, "mfc": fill, "ms": size, "ls": DASHES[rank % 6]}
+        styles[line] = {
+            "color": colour,
+            "marker": marker,
+            "mfc": fill,
+            "ms": size,
+            "ls": DASHES[rank % len(DASHES)],
+        }
     return styles
 
 
@@ -139,7 +155,7 @@ def _draw_line(ax: Axes, points: list[Point], style: dict[str, Any]) -> Any:
 
 
 def _draw_band(ax: Axes, points: list[Point], colour: str) -> dict[Any, str]:
-    """A bar marks each estimate, however small its error."""
+    """The band follows the line, and bars mark the points that are estimates."""
     qs, values, errors, estimated, _ = map(np.array, zip(*points, strict=True))
     if not estimated.any():
         return {}
@@ -147,18 +163,31 @@ def _draw_band(ax: Axes, points: list[Point], colour: str) -> dict[Any, str]:
 
     reach = BAND_ERRORS * errors
     ax.fill_between(qs, values - reach, values + reach, color=colour, alpha=0.18, lw=0)
-    ax.errorbar(
-        qs[estimated], values[estimated], reach[estimated], fmt="none", color=colour, lw=0.8, capsize=4
-    )
+    ax.errorbar(qs[estimated], values[estimated], reach[estimated], fmt="none", color=colour, lw=1)
     return {Patch(color=GREY, alpha=0.35, lw=0): f"Estimate ± {BAND_ERRORS} standard errors"}
 
 
-def _name(line: Line, points: list[Point], with_order: bool) -> str:
+def _names(panels: list[Panel], lines: list[Line]) -> tuple[dict[Line, str], str]:
+    """Each line's name, and the legend's title, which says what they all share."""
+    varying = [part for part in Line._fields[1:] if len({getattr(line, part) for line in lines}) > 1]
+    shared = {
+        "kind_of_order": f"Order: {literal(lines[0].kind_of_order)}",
+        "signals": literal(lines[0].signals),
+    }
+    names = {
+        line: _name(line, [p for panel in panels for p in panel.get(line, [])], varying) for line in lines
+    }
+    return names, ", ".join(text for part, text in shared.items() if part not in varying and text != BINARY)
+
+
+def _name(line: Line, points: list[Point], named: list[str]) -> str:
     drawn = [point for point in points if point.draws]
     draws, estimates = max(point.draws for point in drawn), sum(point.estimated for point in drawn)
     note = f"mean of {draws:,} draws" if draws > 1 else "partly " * (estimates < len(drawn)) + "estimated"
     name = MODEL_NAMES.get(line.model) or literal(line.model)
-    return name + f", {literal(line.kind_of_order)}" * with_order + f" ({note})" * bool(estimates)
+    return ", ".join([name, *(literal(getattr(line, part)) for part in named)]) + f" ({note})" * bool(
+        estimates
+    )
 
 
 def _grid(ax: Axes, count: int) -> list[Axes]:
@@ -172,7 +201,7 @@ def _grid(ax: Axes, count: int) -> list[Axes]:
     rows = math.ceil(count / columns)
     cells = place.subgridspec(rows, columns)
     if figure := _figure_of([ax]):
-        figure.set_size_inches(columns * PANEL_INCHES[0] + 0.5, rows * PANEL_INCHES[1] + 0.3)
+        figure.set_size_inches(FIGURE_INCHES[0], rows * PANEL_INCHES + 0.3)
     ax.set_subplotspec(cells[0])
     return [ax, *(ax.figure.add_subplot(cells[index], sharex=ax, sharey=ax) for index in range(1, count))]
 
@@ -188,23 +217,18 @@ def _figure_of(grid: list[Axes]) -> Any:
     return figure if alone else None
 
 
-def _legend_beside(grid: list[Axes], entries: dict[Any, str], title: str) -> None:
-    """Outside the axes it covers no data. A figure that holds nothing else widens to make room."""
-    legend = grid[_columns(len(grid)) - 1].legend(
-        entries.keys(),
-        entries.values(),
-        title=title,
-        loc="upper left",
-        bbox_to_anchor=(1.01, 1),
-        ncols=math.ceil(len(entries) / (LEGEND_ROWS if len(grid) == 1 else LEGEND_ROWS * 2 // 3)),
-        alignment="left",
-        frameon=False,
-        fontsize="small",
-        title_fontsize="small",
-        handlelength=3,
-        borderaxespad=0,
-    )
-    if figure := _figure_of(grid):
-        width, height = figure.get_size_inches()
-        panels = width if grid[1:] else min(width, 0.72 * FIGURE_INCHES[0])
-        figure.set_size_inches(panels + legend.get_window_extent().width / figure.dpi, height)
+def _legend_outside(grid: list[Axes], entries: dict[Any, str], title: str) -> None:
+    """There it covers no data. A figure that holds nothing else grows: below panels, or beside one."""
+    look: dict[str, Any] = {"handles": list(entries), "labels": list(entries.values()), "title": title}
+    look |= {"frameon": False, "fontsize": "small", "title_fontsize": "small", "handlelength": 3}
+    figure = _figure_of(grid)
+    if figure and len(grid) > 1:
+        columns = 1 + (max(map(len, entries.values())) <= LONGEST_PAIRED_NAME)
+        box = figure.legend(loc="outside lower center", ncols=columns, **look).get_window_extent()
+        figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
+        return
+    look |= {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0, "alignment": "left"}
+    legend = grid[_columns(len(grid)) - 1].legend(ncols=math.ceil(len(entries) / LEGEND_ROWS), **look)
+    if figure:
+        panel = min(figure.get_figwidth(), 0.72 * FIGURE_INCHES[0])
+        figure.set_figwidth(panel + legend.get_window_extent().width / figure.dpi)

@@ -1,8 +1,10 @@
 """Turns whatever the user passed as ``order=`` into node numbers."""
 
 import inspect
+import operator
 import reprlib
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -11,7 +13,7 @@ import numpy as np
 from ..arguments import make_generator
 from ..compiled import Ints
 from ..errors import InputError
-from ..model import Setting
+from ..model import AnySignal, Setting
 from ..network import Adjacency, Graph
 from .names import parse_name
 from .recipes import RECIPES, TUNED_TO_Q, Draw
@@ -85,12 +87,15 @@ def _unfit(function: Callable[..., Any], error: Exception) -> InputError:
 
 
 def _mean_accuracy(adjacency: Adjacency, q: Any) -> float:
-    """The chance that a signal votes for the true state, over both states and all agents."""
     setting = Setting.parse(adjacency.labels, q)
-    for_one = (signal.finite.vote_for_one for signal in setting.signals)
     agents = np.bincount(setting.kind_numbers).tolist()
-    total = sum(count * (1 - zero + one) for count, (zero, one) in zip(agents, for_one, strict=True))
-    return float(total / (2 * len(adjacency)))
+    return float(sum(map(operator.mul, agents, map(vote_accuracy, setting.signals))) / len(adjacency))
+
+
+def vote_accuracy(signal: AnySignal) -> Fraction:
+    """The chance that a signal votes for the true state, as a mean over the states. No vote counts half."""
+    zero, one = signal.finite.vote_for_one
+    return (1 - zero + one) / 2
 
 
 def _draw_by_calling(

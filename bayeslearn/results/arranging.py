@@ -40,9 +40,11 @@ def _rearranges(prepared: Ints | Draw | None) -> bool:
 
 def arrange(G: Graph, adjacency: Adjacency, order: Any, rng: Any, q: Any = None) -> Arrangement:
     """Put a graph in order, for ``q``. Without ``rng``, a random order draws a seed that can be reported."""
+    if order is None and not G.is_directed():
+        return Arrangement(adjacency.under(), GRAPH_ORDER, None)
     prepared, seed = prepare_order(G, adjacency, order, q), None
     name = order_name(order, prepared)
-    if order is None and name == GRAPH_ORDER:
+    if name == GRAPH_ORDER and order is None:  # spares the renumbering
         return Arrangement(adjacency.under(), name, None)
     if callable(prepared) and (rng is None or isinstance(rng, numbers.Integral)):
         rng = seed = seed_of(rng)

@@ -1,101 +1,74 @@
 """Gives each model of a study its answer: exact where that takes seconds, and otherwise an estimate."""
 
-import math
 import numbers
-import time
+import sys
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
 from .. import progress
-from ..arguments import deadline_after, parse_memory, seed_of
+from ..arguments import seed_of
 from ..errors import TooLargeError
-from ..jobs import check_jobs
-from ..model import Setting, Statistic, check_choice
+from ..jobs import in_parallel, worker_count
+from ..model import Setting, Statistic
 from ..network import Network
 from ..results.arranging import Arrangement, setting_under
-from ..results.options import METHODS
+from ..results.options import Options
 from ..simulation.result import Simulation
 from ..solution.bounds import bounds_on_quality
 from ..solution.result import Solution
 from .draws import Draws, Mean, derived_seed
-
-ESTIMATES = ("auto", "never", "always")
-#: The engine's work for one answer, in seconds. A user's ``memory`` buys as much again for each GiB.
-EXACT_SECONDS = 3
-LEAST_SECONDS_PER_DRAW = 0.05
-AGENTS_THAT_DOUBLE_WORK = 30_000
-#: The standard error of L at which an estimate aims.
-AIMED_ERROR = 0.0007
+from .effort import Effort
 
 Answer = Solution | Simulation | Mean
+Attempt = Solution | Simulation | TooLargeError
 
 
-@dataclass(frozen=True)
-class Effort:
-    """How a study goes about its answers, and what it may spend on them."""
+class Question(NamedTuple):
+    """The model called ``name`` under an order. ``setting`` is numbered as the graph is."""
 
-    estimate: str
-    method: str
-    exact: bool
-    memory: int | None
-    n_jobs: int | None
-    deadline: float
-    exact_seconds: float
-    error: float
-
-    @staticmethod
-    def parse(
-        answers: int, estimate: Any, method: Any, exact: Any, memory: Any, n_jobs: Any, time_limit: Any
-    ) -> "Effort":
-        """Check the user's arguments. Under a time limit, most of the time is kept for the estimates."""
-        check_choice("estimate", estimate, ESTIMATES)
-        check_choice("method", method, METHODS)
-        check_jobs(n_jobs)
-        memory, deadline = parse_memory(memory), deadline_after(time_limit)
-        seconds = min(EXACT_SECONDS * (1 + (memory or 0) / 2**30), (time_limit or math.inf) / 4 / answers)
-        return Effort(estimate, method, exact, memory, n_jobs, deadline, seconds, AIMED_ERROR)
-
-    def shared_by(self, draws: int) -> "Effort":
-        """The effort for each of several draws. Their mean has no use for fractions."""
-        seconds = max(self.exact_seconds / draws, min(self.exact_seconds, LEAST_SECONDS_PER_DRAW))
-        return replace(self, exact=False, exact_seconds=seconds, error=self.error * math.sqrt(draws))
-
-    def work(self, network: Network) -> int:
-        """The engine's allowance. It grows with the agents, each of which costs something however easy."""
-        from ..exact.engine import WORK_PER_SECOND
-
-        return int(self.exact_seconds * (1 + len(network) / AGENTS_THAT_DOUBLE_WORK) * WORK_PER_SECOND)
-
-    @property
-    def out_of_time(self) -> bool:
-        """Whether the time limit has passed."""
-        return time.time() >= self.deadline
-
-    @property
-    def may_estimate(self) -> bool:
-        """Whoever names the enumeration wants its word, and no stand-in."""
-        return self.estimate == "always" or (self.estimate == "auto" and self.method == "auto")
-
-    def advice(self) -> str:
-        """What mends a refusal."""
-        if self.out_of_time:
-            return "raise the time limit"
-        if self.may_estimate:
-            return "raise the memory budget"
-        return "leave estimate and method at 'auto' for an estimate, or raise the memory budget"
+    draws: Draws
+    setting: Setting
+    name: str
+    rng: Any
 
 
-def answer(draws: Draws, setting: Setting, name: str, effort: Effort, rng: Any) -> Answer:
-    """The outcome of the model called ``name``. ``setting`` is numbered as the graph is."""
-    try:
-        if draws.count == 1:
-            return _in_one_order(draws, draws.first, setting, name, effort, rng)
-        return Mean.of(_in_each_order(draws, setting, name, effort), draws.adjacency.labels)
-    except TooLargeError as error:
-        partial = error.partial if draws.count == 1 else None
-        raise TooLargeError(f"{error}; {effort.advice()}", partial, error.bounds) from None
+class _Problem(NamedTuple):
+    """A question in one draw of its order. ``origin`` has the options that say how that came about."""
+
+    network: Network
+    setting: Setting
+    origin: dict[str, Any]
+    name: str
+    rng: Any
+
+
+def answers(
+    questions: Sequence[Question], effort: Effort, description: str
+) -> Generator[Answer | TooLargeError, None, None]:
+    """Each question's answer or refusal. Many problems share the workers out; one or two have them all."""
+    count, refused = sum(question.draws.count for question in questions), set[int]()
+    configurable = effort.n_jobs is not None or "joblib" in sys.modules  # else it need not be loaded
+    if count > 2 and configurable and worker_count(effort.n_jobs) > 1:
+        jobs = _jobs(questions, replace(effort, n_jobs=1), refused)
+        attempts = in_parallel(description, jobs, count, effort.n_jobs, prefer="processes")
+    else:
+        attempts = _in_turn(description, _jobs(questions, effort, refused), count)
+    for number, question in enumerate(questions):
+        own = islice(attempts, question.draws.count)
+        if question.draws.count == 1:
+            yield next(own)
+            continue
+        try:
+            yield Mean.of(map(_answered, own), question.draws.adjacency.labels, effort.method)
+        except TooLargeError as error:
+            refused.add(number)
+            list(own)
+            yield TooLargeError(str(error))  # one draw's qualities and bounds say nothing of the mean
+    next(attempts, None)
 
 
 def needs_likelihoods(setting: Setting) -> bool:
@@ -103,66 +76,88 @@ def needs_likelihoods(setting: Setting) -> bool:
     return any(Statistic.LIKELIHOODS in kind.statistics for kind in setting.kinds)
 
 
-def _in_each_order(
-    draws: Draws, setting: Setting, name: str, effort: Effort
-) -> Iterator[Solution | Simulation]:
-    shared = effort.shared_by(draws.count)
-    with progress.task("Drawing orders", draws.count) as update:
-        for done, arrangement in enumerate(draws, 1):
-            yield _in_one_order(draws, arrangement, setting, name, shared, None)
+def _jobs(
+    questions: Sequence[Question], effort: Effort, refused: set[int]
+) -> Iterator[Callable[[], Attempt]]:
+    """A job for each draw, made when it is due. After a refusal, a question's other draws are not tried."""
+    for number, question in enumerate(questions):
+        shared = effort.shared_by(question.draws.count)
+        for draw in range(question.draws.count):
+            if number in refused or effort.out_of_time:
+                yield partial(TooLargeError, f"the time ran out; {effort.advice()}")
+            else:
+                yield partial(_attempt, _problem(question, question.draws.drawn(draw)), shared)
+
+
+def _in_turn(description: str, jobs: Iterable[Callable[[], Attempt]], count: int) -> Iterator[Attempt]:
+    """As ``in_parallel``, without the time that joblib takes to load."""
+    with progress.task(description, count) as update:
+        for done, job in enumerate(jobs, 1):
+            attempt = job()
             update(done)
+            yield attempt
 
 
-def _in_one_order(
-    draws: Draws, arrangement: Arrangement, setting: Setting, name: str, effort: Effort, rng: Any
-) -> Solution | Simulation:
-    network, order, seed = arrangement
+def _answered(attempt: Attempt) -> Solution | Simulation:
+    if isinstance(attempt, TooLargeError):
+        raise attempt
+    return attempt
+
+
+def _problem(question: Question, arrangement: Arrangement) -> _Problem:
+    (draws, setting, name, rng), (network, order, seed) = question, arrangement
     setting = setting_under(setting, draws.adjacency.permutation(network.labels))
     origin = {"order": order, "seed": seed, "unused_edges": draws.unused_edges(arrangement)}
-    if effort.out_of_time:
-        raise TooLargeError("the time limit has passed")
-    if solution := _solved(network, setting, effort, origin):
-        return solution
-    if seed is None and isinstance(rng, numbers.Integral):
-        origin["seed"] = int(rng)
-    own_worlds = derived_seed(seed_of(rng if seed is None else seed), 0, zlib.crc32(ascii(name).encode()))
-    found = _estimated(network, setting, effort, own_worlds)
-    return replace(found, options=found.options._replace(**origin))
+    return _Problem(network, setting, origin, name, rng if seed is None else seed)
 
 
-def _solved(network: Network, setting: Setting, effort: Effort, origin: dict[str, Any]) -> Solution | None:
+def _attempt(problem: _Problem, effort: Effort) -> Attempt:
+    """A refusal is returned, since raising it would end the other jobs."""
+    try:
+        return _solved(problem, effort) or _estimated(problem, effort)
+    except TooLargeError as error:
+        bounds = bounds_on_quality(problem.network, problem.setting, error.partial)
+        return TooLargeError(f"{error}; {effort.advice()}", error.partial, bounds)
+
+
+def _solved(problem: _Problem, effort: Effort) -> Solution | None:
     """The exact answer, or None if an estimate is to take its place."""
     if effort.estimate == "always":
         return None
     try:
         return Solution.of(
-            network,
-            setting,
-            **origin,
+            problem.network,
+            problem.setting,
+            **problem.origin,
             method=effort.method,
             exact=effort.exact,
             memory=effort.memory,
             deadline=effort.deadline,
             n_jobs=effort.n_jobs,
-            work=effort.work(network) if effort.may_estimate else None,
+            work=effort.work(problem.network) if effort.may_estimate else None,
         )
-    except TooLargeError as error:
+    except TooLargeError:
         if effort.may_estimate and not effort.out_of_time:
             return None
-        error.bounds = bounds_on_quality(network, setting, error.partial)
         raise
 
 
-def _estimated(network: Network, setting: Setting, effort: Effort, seed: int) -> Simulation:
+def _estimated(problem: _Problem, effort: Effort) -> Solution | Simulation:
+    """A simulation with the exact rules that are cheap. If all are, in floats, that is the answer."""
     from ..exact.engine import solve_part
     from ..simulation.simulating import estimate
 
+    network, setting, origin, name, rng = problem
     limits: dict[str, Any] = {"memory": effort.memory, "deadline": effort.deadline}
-    cheap = (
-        solve_part(network, setting, work=effort.work(network), **limits)
-        if needs_likelihoods(setting)
-        else None
-    )
-    return estimate(
+    cheap = None
+    if needs_likelihoods(setting):
+        cheap = solve_part(network, setting, work=effort.work(network) * 2 // 3, **limits)
+        if effort.estimate == "auto" and cheap.solved.all():
+            options = Options.of(setting, network.labels, **origin, exact=False, memory=effort.memory)
+            return Solution(network, setting, cheap, options)
+    seed = derived_seed(seed_of(rng), 0, zlib.crc32(ascii(name).encode()))  # each model has worlds of its own
+    found = estimate(
         network, setting, seed=seed, error=effort.error, n_jobs=effort.n_jobs, solved=cheap, **limits
     )
+    origin = origin | {"seed": int(rng) if isinstance(rng, numbers.Integral) else None}
+    return replace(found, options=found.options._replace(**origin))

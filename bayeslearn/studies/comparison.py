@@ -17,9 +17,10 @@ from ..results.options import SEVERAL, Options, accuracy_text
 from ..results.outcome import Outcome
 from ..simulation.result import estimate_text
 from ..solution.result import Solution
-from .answering import Answer, Effort, answer, needs_likelihoods
+from .answering import Answer, Question, answers, needs_likelihoods
 from .differences import Differences, find_differences
 from .draws import Draws, Mean, fitted_agents, gap_between, parse_draws
+from .effort import Effort
 from .models import contrasted, name_of, named_models
 
 #: The exports use these names beside those of the models.
@@ -216,12 +217,11 @@ def compare(
 
 def _both(draws: Draws, settings: Mapping[str, Setting], effort: Effort, rng: Any) -> Mapping[str, Answer]:
     """A model that needs no likelihoods is the quicker, and goes first lest the other use up the time."""
-    outcomes, refusals = {}, {}
-    for name in sorted(settings, key=lambda name: needs_likelihoods(settings[name])):
-        try:
-            outcomes[name] = answer(draws, settings[name], name, effort, rng)
-        except TooLargeError as error:
-            refusals[name] = error
+    names = sorted(settings, key=lambda name: needs_likelihoods(settings[name]))
+    questions = [Question(draws, settings[name], name, rng) for name in names]
+    found = dict(zip(names, answers(questions, effort, "Comparing"), strict=True))
+    refusals = {name: each for name, each in found.items() if isinstance(each, TooLargeError)}
+    outcomes = {name: each for name, each in found.items() if not isinstance(each, TooLargeError)}
     if not refusals:
         return FrozenDict((name, outcomes[name]) for name in settings)
     name = next(filter(refusals.__contains__, settings))

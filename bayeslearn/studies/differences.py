@@ -163,7 +163,8 @@ def _with_shadows(
     """The problem in which each shadow acts right before its agent, and each shadow's number there."""
     numbers = {kind: number for number, kind in enumerate(dict.fromkeys([*setting.kinds, *shadows.values()]))}
     sees: list[list[int]] = []
-    kind_numbers, moved, places = [], [], {}
+    moved: list[int] = []
+    kind_numbers, places = [], {}
     for agent in range(max(shadows) + 1):
         seen = [moved[other] for other in network.sees(agent)]
         if agent in shadows:
@@ -179,7 +180,7 @@ def _with_shadows(
 def _agree(shadow: Kind, cases: list[int], own: Kind) -> bool:
     """In these cases of the shadow, is its strategy, which is halfway to the rival's, the agent's own?"""
     naive_levels, margins, levels = np.unravel_index(cases, shadow.shape)
-    own_cases = own.cases(levels, margins - shadow.shape[1] // 2, naive_levels).tolist()
+    own_cases = np.ravel(own.cases(levels, margins - shadow.shape[1] // 2, naive_levels)).tolist()
     return all(
         shadow.reactions[case].strategy == own.reactions[own_case].strategy
         for case, own_case in zip(cases, own_cases, strict=True)

@@ -1,7 +1,7 @@
 """An order that a study uses again and again, the mean over its draws, and the gap between two models."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -49,15 +49,14 @@ class Draws:
         self._prepared = prepare_order(G, adjacency, order, q) if self.count > 1 else None
         self._drawn: dict[int, Ints] = {}
 
-    def __iter__(self) -> Iterator[Arrangement]:
-        yield self.first
-        if self._prepared is None or self.first.seed is None:
-            return
-        for draw in range(1, self.count):
-            seed = derived_seed(self.first.seed, draw)
-            if draw not in self._drawn:  # a user's function may not heed the seed
-                self._drawn[draw] = one_order(self._prepared, seed)
-            yield Arrangement(self.adjacency.under(self._drawn[draw]), self.first.order, seed)
+    def drawn(self, draw: int) -> Arrangement:
+        """The graph in one of the draws, counted from 0."""
+        if not draw or self._prepared is None or self.first.seed is None:
+            return self.first
+        seed = derived_seed(self.first.seed, draw)
+        if draw not in self._drawn:  # a user's function may not heed the seed
+            self._drawn[draw] = one_order(self._prepared, seed)
+        return Arrangement(self.adjacency.under(self._drawn[draw]), self.first.order, seed)
 
     def unused_edges(self, arrangement: Arrangement) -> int | None:
         """How many edges of a directed graph one of the draws leaves unused."""
@@ -91,9 +90,9 @@ class Mean(Tabular):
     order = None
 
     @staticmethod
-    def of(outcomes: Iterable[Solution | Simulation], labels: Sequence[Hashable]) -> "Mean":
+    def of(outcomes: Iterable[Solution | Simulation], labels: Sequence[Hashable], method: str) -> "Mean":
         """The mean of two outcomes or more, of which only one is held at a time."""
-        by_agent, by_turn, samples, options = _Moments(), _Moments(), [], []
+        by_agent, by_turn, samples = _Moments(), _Moments(), []
         fitted: set[Hashable] = set()
         for outcome in outcomes:
             for moments, agents in (by_agent, labels), (by_turn, outcome.quality):
@@ -101,7 +100,6 @@ class Mean(Tabular):
             samples.append(
                 Sample(outcome.options.seed, float(outcome.network_quality), outcome.standard_error)
             )
-            options = options or [outcome.options]
             fitted.update(fitted_agents(outcome))
         quality, error = (FrozenDict(zip(labels, values, strict=True)) for values in by_agent.estimates())
         return Mean(
@@ -110,7 +108,7 @@ class Mean(Tabular):
             error,
             tuple(zip(*by_turn.estimates(), strict=True)),
             tuple(label for label in labels if label in fitted),
-            options[0]._replace(exact=False, unused_edges=None),
+            outcome.options._replace(seed=samples[0].seed, method=method, exact=False, unused_edges=None),
         )
 
     @property

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .. import progress
 from ..arguments import seed_of
 from ..errors import TooLargeError
 from ..model import HALF, MODELS, Setting, parse_prior
@@ -14,9 +13,10 @@ from ..orders.resolve import depends_on_q
 from ..reporting.frozen import FrozenDict
 from ..results.arranging import numbered, several
 from ..results.options import SEVERAL, Options, accuracies, behaviours
-from .answering import Answer, Effort, answer
+from .answering import Answer, Question, answers
 from .cells import Cell, Sweep, accuracy_labels
 from .draws import Draws, fitted_agents, gap_between, parse_draws
+from .effort import Effort
 from .models import contrasted, named_models
 
 
@@ -32,9 +32,7 @@ class _Row(NamedTuple):
     """One network, order and accuracy. ``blank`` is what the cells of its models have in common."""
 
     blank: Cell
-    draws: Draws
-    settings: Mapping[str, Setting]
-    rng: int
+    questions: list[Question]
 
 
 def sweep(
@@ -92,17 +90,18 @@ def sweep(
             for rng, order in enumerate(listed, seed)
         ]
         rows += _rows(network, names, drawn, settings, seed)
-    labels = rows[0].draws.adjacency.labels
-    parsed = FrozenDict((name, behaviours(setting, labels)) for name, setting in rows[0].settings.items())
+    parsed = FrozenDict(
+        (each.name, behaviours(each.setting, each.draws.adjacency.labels)) for each in rows[0].questions
+    )
     gap_of = contrasted(parsed) if len(parsed) > 1 else ()
     options = Options(SEVERAL, parse_prior(prior), _shared(list(parsed.values())), ties, SEVERAL, seed)
     options = options._replace(method=method, exact=exact, memory=effort.memory)
     cells: list[Cell] = []
+    found = answers([question for row in rows for question in row.questions], effort, "Sweeping")
     try:
-        with progress.task("Sweeping", size) as update:
-            for row in rows:
-                for _ in _fill(cells, row, effort, gap_of):
-                    update(len(cells))
+        for row in rows:
+            _fill(cells, row, found, gap_of)
+        next(found, None)  # ends its task
     except KeyboardInterrupt:
         raise InterruptedSweep(_finished(cells, options, parsed, gap_of)) from None
     return _finished(cells, options, parsed, gap_of)
@@ -144,26 +143,27 @@ def _rows(
                 draws=draws.count,
                 unused_edges=draws.unused_edges(first) if alone else None,
             )
-            yield _Row(blank, draws, by_model, rng)
+            yield _Row(blank, [Question(draws, setting, model, rng) for model, setting in by_model.items()])
 
 
-def _fill(cells: list[Cell], row: _Row, effort: Effort, gap_of: tuple[str, ...]) -> Iterator[None]:
+def _fill(
+    cells: list[Cell], row: _Row, found: Iterator[Answer | TooLargeError], gap_of: tuple[str, ...]
+) -> None:
     """Append the row's cells one at a time, so that Ctrl-C loses none, and then give them their gap."""
     start, outcomes = len(cells), {}
-    for name, setting in row.settings.items():
-        cell = row.blank._replace(model=name)
-        try:
-            outcomes[name] = answer(row.draws, setting, name, effort, row.rng)
-            cells.append(_with_outcome(cell, outcomes[name]))
-        except TooLargeError as error:
-            cells.append(cell._replace(quality=FrozenDict(error.partial), refusal=str(error)))
-        if name in gap_of and outcomes.keys() >= set(gap_of):
-            gap, error_of_gap = gap_between(*map(outcomes.__getitem__, gap_of))
-            cells[start:] = [
-                cell._replace(gap=gap, gap_error=error_of_gap) if cell.model in gap_of else cell
-                for cell in cells[start:]
-            ]
-        yield
+    for question in row.questions:
+        cell, answer = row.blank._replace(model=question.name), next(found)
+        if isinstance(answer, TooLargeError):
+            cells.append(cell._replace(quality=FrozenDict(answer.partial), refusal=str(answer)))
+        else:
+            cells.append(_with_outcome(cell, answer))
+            outcomes[question.name] = answer
+    if gap_of and outcomes.keys() >= set(gap_of):
+        gap, error = gap_between(*map(outcomes.__getitem__, gap_of))
+        cells[start:] = [
+            cell._replace(gap=gap, gap_error=error) if cell.model in gap_of else cell
+            for cell in cells[start:]
+        ]
 
 
 def _with_outcome(cell: Cell, outcome: Answer) -> Cell:
