@@ -180,8 +180,8 @@ def _with_shadows(
 def _agree(shadow: Kind, cases: list[int], own: Kind) -> bool:
     """In these cases of the shadow, is its strategy, which is halfway to the rival's, the agent's own?"""
     naive_levels, margins, levels = np.unravel_index(cases, shadow.shape)
-    own_cases = np.ravel(own.cases(levels, margins - shadow.shape[1] // 2, naive_levels)).tolist()
+    own_cases: Any = own.cases(levels, margins - shadow.shape[1] // 2, naive_levels)
     return all(
         shadow.reactions[case].strategy == own.reactions[own_case].strategy
-        for case, own_case in zip(cases, own_cases, strict=True)
+        for case, own_case in zip(cases, own_cases.tolist(), strict=True)
     )
