@@ -15,7 +15,8 @@ from numpy.random import Generator
 from ..compiled import Floats, Ints, lean_kernel
 from ..model import Kind
 from .regression import regress
-from .worlds import Bytes, Cells, Index, StratifiedWorlds, count_states, observations, powers_of_two
+from .strata import FittingWorlds
+from .worlds import Bytes, Index, observations, powers_of_two
 
 #: Up to this many neighbours, every observation has a cell of its own.
 MOST_TABULATED = 10
@@ -48,7 +49,7 @@ NO_RATIOS = Ratios([], Index(powers_of_two(0), np.zeros((0, 2), np.int64), 1, 0,
 
 
 def fit(
-    worlds: StratifiedWorlds, seen: Sequence[int], kind: Kind, symmetric: bool, generator: Generator
+    worlds: FittingWorlds, seen: Sequence[int], kind: Kind, symmetric: bool, generator: Generator
 ) -> Ratios:
     """The ratios of seeing these variables. Those that agree in all the worlds count once.
 
@@ -63,14 +64,14 @@ def fit(
     return _binned(worlds, inputs, kind, symmetric, generator)
 
 
-def _tabulated(worlds: StratifiedWorlds, inputs: list[int], symmetric: bool) -> Ratios:
+def _tabulated(worlds: FittingWorlds, inputs: list[int], symmetric: bool) -> Ratios:
     """A cell for each observation."""
     index, features = _all_observations(len(inputs), symmetric)
-    counts = _counts(worlds.cells(inputs, index), worlds.states, index.bins)
+    counts = worlds.counts(worlds.cells(inputs, index), worlds.states, index.bins)
     half = index.bins // 2
     if symmetric:
-        counts[half:, 0] = counts[half - 1 :: -1, 1]
-        counts = counts[half:]
+        counts[:, half:, 0] = counts[:, half - 1 :: -1, 1]
+        counts = counts[:, half:].copy()
     found = _estimated(worlds, features, counts)[2]
     return Ratios(inputs, index, *np.hstack([found[:, ::-1] * _MIRROR, found]) if symmetric else found)
 
@@ -86,7 +87,7 @@ def _all_observations(width: int, symmetric: bool) -> tuple[Index, Bytes]:
 
 
 def _binned(
-    worlds: StratifiedWorlds, inputs: list[int], kind: Kind, symmetric: bool, generator: Generator
+    worlds: FittingWorlds, inputs: list[int], kind: Kind, symmetric: bool, generator: Generator
 ) -> Ratios:
     """A cell for each bin of the regression's log ratio, and one for each observation that it misjudges."""
     rows, states = worlds.stacked(inputs), worlds.states
@@ -118,15 +119,8 @@ def _binned(
     return Ratios(inputs, index, *np.hstack([[centres, np.full(len(centres), bin_width)], found]))
 
 
-def _counts(cells: Cells, states: Bytes, size: int) -> Floats:
-    """The worlds in each cell and state."""
-    counts = np.zeros(2 * size, np.int64)
-    count_states(cells, states, counts)
-    return counts.reshape(size, 2).astype(float)
-
-
 def _sample(
-    worlds: StratifiedWorlds, rows: Bytes, states: Bytes, generator: Generator
+    worlds: FittingWorlds, rows: Bytes, states: Bytes, generator: Generator
 ) -> tuple[Bytes, Floats, Floats]:
     """Distinct observations, their counts in each state, and how many each stands for.
 
@@ -136,13 +130,13 @@ def _sample(
     unit = 2**62 >> len(rows).bit_length()
     keys = worlds.keys(rows, unit + generator.integers(unit // len(rows), size=len(rows)))
     cells, firsts = worlds.distinct(keys)
-    counts = _counts(cells, states, len(firsts))
+    counts = worlds.counts(cells, states, len(firsts))
     chances, most = np.ones(len(firsts)), worlds.count // WORLDS_PER_ROW
     if len(firsts) > most:
-        _surprises(keys[firsts] // unit, counts, np.ones((len(rows) + 1, 2)), chances)
+        _surprises(keys[firsts] // unit, counts[0], np.ones((len(rows) + 1, 2)), chances)
         chances *= most / np.minimum(chances, 1).sum()
     kept = np.flatnonzero(generator.random(len(chances)) < chances)
-    return observations(rows, firsts[kept]), counts[kept], 1 / np.minimum(chances[kept], 1)
+    return observations(rows, firsts[kept]), counts.take(kept, axis=1), 1 / np.minimum(chances[kept], 1)
 
 
 @lean_kernel
@@ -156,25 +150,25 @@ def _surprises(ones: Ints, counts: Floats, by_ones: Floats, surprises: Floats) -
 
 
 def _estimated(
-    worlds: StratifiedWorlds, features: Bytes, counts: Floats, scales: Floats | float = 1.0
+    worlds: FittingWorlds, features: Bytes, counts: Floats, scales: Floats | float = 1.0
 ) -> tuple[Floats, Floats, Floats, float]:
     """The regression's slopes and log odds; the log ratios above their tie widths; and a bin's tie width.
 
     A row stands for ``scales`` like it. The regression is for rare observations, so no frequent one may
     outweigh what its misfit allows.
     """
-    zero, one = counts.T
+    zero, one = counts[0].T
     weights = scales / (1 + MISFIT**2 * zero * one / (zero + one + 1))
-    slopes, odds = regress(features, counts * weights[:, None])
+    slopes, odds = regress(features, counts[0] * weights[:, None])
     found, widest = np.empty((2, len(odds))), WIDEST_TIE / math.sqrt(worlds.count)
-    bin_error = _correct(odds, counts, len(features), worlds.noise, found[0], found[1])
+    bin_error = _correct(odds, counts[0], counts[1], len(features), found[0], found[1])
     np.minimum(TIE_ERRORS * found[1], widest, out=found[1])
     return slopes, odds, found, min(TIE_ERRORS * bin_error, widest)
 
 
 @lean_kernel
 def _correct(
-    odds: Floats, counts: Floats, features: int, noise: float, log_ratios: Floats, errors: Floats
+    odds: Floats, counts: Floats, variances: Floats, features: int, log_ratios: Floats, errors: Floats
 ) -> float:
     """The regression is worth some made-up counts, and next to none where the real ones plainly differ.
 
@@ -186,7 +180,10 @@ def _correct(
         information += (zero + one) / (2 + 2 * math.cosh(odds[row]))
     shared = features / information
     for row in range(len(odds)):
-        worth = max(1.0, min(counts[row, 0], counts[row, 1]) / noise)  # of a world, in independent ones
+        # Thanks to the strata, a world may be worth many independent ones.
+        worth = min(
+            (counts[row, 0] + 1) / (variances[row, 0] + 1), (counts[row, 1] + 1) / (variances[row, 1] + 1)
+        )
         zero, one = worth * counts[row, 0], worth * counts[row, 1]
         ratio = math.exp(min(max(odds[row], -30.0), 30.0))
         made_up_zero, made_up_one = (1 + 1 / ratio) / MISFIT**2, (1 + ratio) / MISFIT**2

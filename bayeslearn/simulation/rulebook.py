@@ -16,7 +16,8 @@ from ..model import Kind, Setting, Statistic
 from ..network import Network
 from .fitting import NO_RATIOS, Ratios, fit
 from .rules import Rule, exact_rule, rule_of
-from .worlds import StratifiedWorlds, Worlds, count_right, packed
+from .strata import FittingWorlds
+from .worlds import Worlds, count_right, packed
 
 
 def needs_likelihoods(setting: Setting) -> NDArray[np.bool_]:
@@ -77,7 +78,7 @@ class Outline:
     def rulebook(self, count: int, generator: Generator, check_time: Callable[[], None]) -> "Rulebook":
         """All the rules. Each fitted one rests on ``count`` worlds, in which the earlier rules are played."""
         fitting, symmetric = self.fitted.any(), self.setting.symmetric
-        worlds = StratifiedWorlds(max(count, 2), symmetric, generator)
+        worlds = FittingWorlds(max(count, 2), symmetric, generator)
         rules, agents = list(self.exact_rules), iter(np.flatnonzero(self.unsolved).tolist())
         ratios: dict[int, Ratios] = {}
         with progress.task("Fitting rules", len(self.spent)) as update:

@@ -5,7 +5,6 @@ those who took action 1. Powers of two give the observation itself, equal weight
 hash, and fitted weights a log likelihood ratio.
 """
 
-import math
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -28,7 +27,6 @@ _GOLDEN, _FIRST_MIXER, _SECOND_MIXER = (
     constant - 2**64 for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
 _BYTES_AT_ONCE = 256
-_LEAST_MEAN_STRATUM = 16
 _NO_KEYS = np.zeros(0, np.int64)
 
 
@@ -145,37 +143,6 @@ class Worlds:
         _draw(cells, self.states, limits, self._seed, variable, row)
 
 
-class StratifiedWorlds(Worlds):
-    """Worlds to fit on: half in each state, or all in state 1 where the complement lemma gives the other.
-
-    Worlds with the same history lie together. While such strata are large, each is split in proportion to
-    the chances, with random rounding. The first agents, who can decide a cascade, then meet almost no noise.
-    """
-
-    def __init__(self, count: int, symmetric: bool, generator: np.random.Generator) -> None:
-        self._sizes = np.array([count] if symmetric else [count // 2] * 2)
-        super().__init__(packed(np.arange(count) >= count - self._sizes[-1]), generator)
-        self._generator, self._stratified = generator, True
-
-    @property
-    def noise(self) -> float:
-        """A bound on the variance of the number of worlds in any event: each split adds at most 1/4."""
-        return len(self._sizes) / 4 if self._stratified else math.inf
-
-    def draw(self, variable: int, cells: Cells, limits: Limits) -> None:
-        sizes = self._sizes
-        self._stratified &= len(sizes) * _LEAST_MEAN_STRATUM < self.count
-        if not self._stratified:
-            return super().draw(variable, cells, limits)
-        firsts = sizes.cumsum() - sizes
-        chances = limits[cells[firsts], observations(self.states[None], firsts)[0]] / CERTAIN
-        ones = (sizes * chances + self._generator.random(len(sizes))).astype(np.int64)
-        parts = np.stack([sizes - ones, ones], axis=1).ravel()
-        self.rows[variable] = packed((np.tile([False, True], len(sizes))).repeat(parts))
-        self._sizes = parts[parts > 0]
-        return None
-
-
 def _table_size(keys: int) -> int:
     return 1 << (2 * keys - 1).bit_length() if keys else 0
 
@@ -287,15 +254,6 @@ def _draw(cells: Cells, states: Bytes, limits: Limits, seed: int, variable: int,
                 excess += shift_down(_mixed(random ^ bit), 64 - _FINE_BITS)
             drawn |= shift_down(excess, 63) << bit
         row[byte] = drawn
-
-
-@lean_kernel
-def count_states(cells: Cells, states: Bytes, counts: Ints) -> None:
-    """Add each world to ``counts[2 * cell + state]``."""
-    for byte in range(len(states)):
-        state = np.int64(states[byte])
-        for bit in range(8):
-            counts[np.uint64(2 * cells[np.uint64(8 * byte + bit)] + (state >> bit & 1))] += 1
 
 
 @lean_kernel
