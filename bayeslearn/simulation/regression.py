@@ -12,8 +12,8 @@ from .worlds import Bytes
 
 RIDGE = 2.0
 MOST_STEPS, MOST_DIRECTIONS = 14, 12
-#: Steps end once they gain less log likelihood than this, which is far below the sampling noise.
-LEAST_GAIN = 0.5
+#: Steps end once they gain less log likelihood than this for each feature; noise alone gives 1/2.
+LEAST_GAIN = 0.1
 
 
 def regress(features: Bytes, counts: Floats) -> tuple[Floats, Floats]:
@@ -45,7 +45,7 @@ def _descend(
         _add(weights, 1.0, step)
         _spread(planes, step, change, table)
         _add(odds, 1.0, change)
-        if gain < LEAST_GAIN:
+        if gain < LEAST_GAIN * features:
             return
 
 
