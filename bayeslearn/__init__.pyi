@@ -37,6 +37,7 @@ from .scoring.fitting import Fit as Fit
 from .scoring.fitting import fit as fit
 from .scoring.scores import Scores as Scores
 from .scoring.scores import score as score
+from .simulation.choices import simulate_choices as simulate_choices
 from .simulation.result import Simulation as Simulation
 from .simulation.simulating import simulate as simulate
 from .solution.decision import Decision as Decision

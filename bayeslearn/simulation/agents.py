@@ -6,15 +6,18 @@ from functools import partial
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from ..compiled import Floats, Ints
 from ..errors import TooLargeError
 from ..exact.circuit import Circuit
 from ..exact.engine import WORK_PER_SECOND, solve_network, solve_part
+from ..exact.solved import SolvedNetwork
 from ..model import Setting
-from ..network import Adjacency
+from ..network import Adjacency, Network
 from ..orders.recipes import Draw
 from ..results.arranging import setting_under
+from ..results.options import Options
 from . import effort
 from .batches import CHECKING, FIRST_ORDER, FITTING, Batches, Player, stream
 from .rulebook import Outline, Rulebook, needs_likelihoods
@@ -37,19 +40,42 @@ class Agents:
     memory: int | None
     batches: Batches
 
-    def outline(self, order: Ints, drawn: bool = False) -> Outline:
-        """The network under an order, with the exact rules that are wanted and cheap."""
+    def options(self, order: str) -> Options:
+        """The options of a result under the order of this name."""
+        labels, seed = self.adjacency.labels, self.batches.seed
+        return Options.of(self.setting, labels, order, seed, "simulate", False, self.memory)
+
+    def solve(self, order: Ints, drawn: bool = False) -> tuple[Outline, SolvedNetwork | None]:
+        """The network under an order, with the exact rules that are wanted and cheap; and their source."""
         network, setting = self.adjacency.under(order), setting_under(self.setting, order)
-        needed = needs_likelihoods(setting)
-        if self.rules == "fitted" or not needed.any():
-            return Outline(network, setting, Circuit([], 0, [-1] * len(network)))
-        if self.rules == "exact":
-            solve = partial(solve_network, exact=False)
-        else:
+        wanted = _with_ancestors(network, needs_likelihoods(setting) & (self.rules != "fitted"))
+        if not wanted.any():
+            return Outline(network, setting, Circuit([], 0, [-1] * len(network))), None
+        part = network
+        if not wanted.all():
+            part = replace(
+                Network.from_sees([network.sees(v) * w for v, w in enumerate(wanted.tolist())]),
+                labels=network.labels,
+            )
+        solved = self._exact_rules(part, setting, drawn)
+        circuit = solved.circuit()
+        return Outline(
+            network, setting, circuit._replace(actions=np.where(wanted, circuit.actions, -1).tolist())
+        ), solved
+
+    def _exact_rules(self, network: Network, setting: Setting, drawn: bool) -> SolvedNetwork:
+        memory, deadline = self.memory, self.batches.deadline
+        if self.rules == "auto":
             work = int(effort.exact_seconds(len(network), drawn) * WORK_PER_SECOND)
-            solve = partial(solve_part, work=work)
-        circuit = solve(network, setting, memory=self.memory, deadline=self.batches.deadline).circuit()
-        return Outline(network, setting, circuit)
+            return solve_part(network, setting, work=work, memory=memory, deadline=deadline)
+        try:
+            return solve_network(network, setting, exact=False, memory=memory, deadline=deadline)
+        except TooLargeError as error:
+            if drawn:  # its partial qualities are one order's, which nobody asked for
+                raise TooLargeError(f"under one of the drawn orders, {error}") from None
+            raise TooLargeError(
+                str(error), error.partial if needs_likelihoods(setting).all() else None
+            ) from None
 
     def player(self, outline: Outline, order: Ints, worlds: int) -> Player:
         """The agents under a fixed order, with rules fitted on about that many worlds."""
@@ -58,7 +84,7 @@ class Agents:
     def play_drawn(self, draw: Draw, runs: int, runs_per_order: int | None) -> tuple[Tally, int]:
         """Runs under drawn orders, and how many share each. By default the first order decides that."""
         first = draw(stream(self.batches.seed, FIRST_ORDER), 1)[0]
-        outline = self.drawn_outline(first)
+        outline = self.solve(first, drawn=True)[0]
         shared = runs_per_order or self.runs_per_order(outline, runs)
         sizes = list(enumerate(portions(runs, shared)))
         play = partial(self._play_order, shared, len(sizes))
@@ -69,13 +95,6 @@ class Agents:
             *(partial(self._batch, play, draw, part) for part in later),
         ]
         return self.batches.total(batches), shared
-
-    def drawn_outline(self, order: Ints) -> Outline:
-        """As ``outline``. A refusal drops its partial qualities, which are those of one drawn order."""
-        try:
-            return self.outline(order, drawn=True)
-        except TooLargeError as error:
-            raise TooLargeError(f"under one of the drawn orders, {error}") from None
 
     def runs_per_order(self, first: Outline, runs: int) -> int:
         """One run for each order, unless rules must be fitted or that many orders would take long."""
@@ -91,7 +110,9 @@ class Agents:
         self, play: Callable[..., Tally], draw: Draw, sizes: list[tuple[int, int]], generator: Generator
     ) -> Tally:
         orders = zip(draw(generator, len(sizes)), sizes, strict=True)
-        return Tally.total(play(self.drawn_outline(order), order, *size, generator) for order, size in orders)
+        return Tally.total(
+            play(self.solve(order, drawn=True)[0], order, *size, generator) for order, size in orders
+        )
 
     def _play_order(
         self,
@@ -121,6 +142,15 @@ class Agents:
         trials = [partial(_rates, play, min(fewer, at_once), batches.seed) for play in plays]
         rates = np.array(batches.map("Comparing fits", trials)) if checks else np.zeros((1, len(turns) + 1))
         return Player(plays[0], at_once, fit=Fit(outline.fitted[turns], worlds, rates[1:] - rates[0]))
+
+
+def _with_ancestors(network: Network, agents: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The agents, and all whose actions may reach them."""
+    found = agents.copy()
+    if found.any() and not found.all():
+        for agent in reversed(range(len(network))):
+            found[network.sees(agent)] |= found[agent]
+    return found
 
 
 def _by_node(rulebook: Rulebook, turns: Ints, runs: int, generator: Generator) -> tuple[Ints, Ints]:

@@ -1,7 +1,7 @@
 """Every agent's rule under one order: written once, and then played on any number of fresh worlds."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,25 +75,39 @@ class Outline:
         made = [len(rule.outputs) for rule in self.exact_rules] + [1] * self.unsolved.sum()
         return int((np.cumsum(made) - np.cumsum([0, *map(len, self.spent[:-1])])).max())
 
+    def write(
+        self, count: int, generator: Generator, check_time: Callable[[], None]
+    ) -> Iterator[tuple[int, Ratios, Rule]]:
+        """Each unsolved agent with its ratios and its rule.
+
+        Ratios are fitted on ``count`` worlds, in which all the earlier rules have been played.
+        """
+        symmetric, spent = self.setting.symmetric, iter(self.spent)
+        worlds = FittingWorlds(count, symmetric, generator) if self.fitted.any() else None
+
+        def play(rule: Rule) -> None:
+            check_time()
+            if worlds:
+                rule.play(worlds)
+                worlds.forget(next(spent))
+
+        for exact in self.exact_rules:
+            play(exact)
+        for agent in np.flatnonzero(self.unsolved).tolist():
+            ratios = NO_RATIOS
+            if worlds and self.fitted[agent]:
+                seen = self.actions[self.network.sees(agent)].tolist()
+                ratios = fit(worlds, seen, self.setting.kind(agent), symmetric, generator)
+            play(rule := self._rule(agent, ratios))
+            yield agent, ratios, rule
+
     def rulebook(self, count: int, generator: Generator, check_time: Callable[[], None]) -> "Rulebook":
-        """All the rules. Each fitted one rests on ``count`` worlds, in which the earlier rules are played."""
-        fitting, symmetric = self.fitted.any(), self.setting.symmetric
-        worlds = FittingWorlds(max(count, 2), symmetric, generator)
-        rules, agents = list(self.exact_rules), iter(np.flatnonzero(self.unsolved).tolist())
-        ratios: dict[int, Ratios] = {}
-        with progress.task("Fitting rules", len(self.spent)) as update:
-            for step, spent in enumerate(self.spent):
-                check_time()
-                if step == len(rules):
-                    agent = next(agents)
-                    if self.fitted[agent]:
-                        seen = self.actions[self.network.sees(agent)].tolist()
-                        ratios[agent] = fit(worlds, seen, self.setting.kind(agent), symmetric, generator)
-                    rules.append(self._rule(agent, ratios.pop(agent, NO_RATIOS)))
-                if fitting:
-                    rules[step].play(worlds)
-                    worlds.forget(spent)
-                update(step + 1)
+        """All the rules, as ``write`` finds them."""
+        rules = list(self.exact_rules)
+        with progress.task("Finding rules", len(self.network)) as update:
+            for agent, _, rule in self.write(count, generator, check_time):
+                rules.append(rule)
+                update(agent + 1)
         return Rulebook(self, rules, check_time)
 
     def _rule(self, agent: int, ratios: Ratios) -> Rule:

@@ -10,15 +10,17 @@ import numpy as np
 
 from ..compiled import Floats, Ints
 from ..exact.circuit import Lookup
-from ..model import Evidence, Kind, Setting, Statistic
+from ..model import Evidence, Gaussian, Kind, Setting, Statistic
 from ..model.numbers import log_ratio
-from .fitting import Ratios
+from .fitting import BIN_BITS, LAST_BIN, Ratios
 from .worlds import Index, Limits, Worlds, limits_of, observations, powers_of_two
 
 #: A naive agent's log ratio is worked out in fractions if its float is this near to a threshold.
 _DOUBT = 1e-6
 _LOG_OF_ZERO = -1e100
+#: Counts get a table if the groups after the first have at most this many combinations of them.
 MOST_COMBINATIONS = 64
+_MOST_INTEGRATED = 16
 
 
 class Rule(Protocol):
@@ -67,9 +69,7 @@ def exact_rule(lookup: Lookup) -> CellRule:
 def rule_of(output: int, kind: Kind, seen: Mapping[Kind, list[int]], ratios: Ratios) -> Rule:
     """The rule of an agent that sees these variables, which are grouped by their agents' kinds."""
     if not kind.statistics & ~Statistic.LIKELIHOODS or not seen:
-        cases = kind.cases(kind.rounded_levels(ratios.log_ratios, ratios.tie_widths), 0, _even_level(kind))
-        responses = kind.responses(cases, ratios.log_ratios, np.zeros(len(cases)))
-        return CellRule(ratios.inputs, [output], ratios.index, limits_of(responses[None, :, 1]))
+        return CellRule(ratios.inputs, [output], ratios.index, _limits_for(kind, ratios)[None])
     inputs = [each for group in seen.values() for each in group]
     if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
         groups = Groups(kind, tuple(seen), tuple(map(len, seen.values())))
@@ -78,6 +78,25 @@ def rule_of(output: int, kind: Kind, seen: Mapping[Kind, list[int]], ratios: Rat
     if ratios.inputs or math.prod(size + 1 for size in groups.sizes[1:]) > MOST_COMBINATIONS:
         return CountingRule(inputs, [output], groups, ratios)
     return CellRule(inputs, [output], *_tabulated(groups))
+
+
+def _limits_for(kind: Kind, ratios: Ratios) -> Limits:
+    """The response to each cell. A Gaussian signal may need quadrature, so many cells take their bins'."""
+    if isinstance(kind.signal, Gaussian) and len(ratios.log_ratios) > _MOST_INTEGRATED:
+        bins = np.rint(ratios.log_ratios * 2**BIN_BITS).astype(np.int64).clip(-LAST_BIN, LAST_BIN)
+        return _limits_of_bins(kind)[bins + LAST_BIN]
+    return _without_counts(kind, ratios.log_ratios, ratios.tie_widths)
+
+
+@functools.lru_cache(maxsize=64)
+def _limits_of_bins(kind: Kind) -> Limits:
+    return _without_counts(kind, np.arange(-LAST_BIN, LAST_BIN + 1) / 2**BIN_BITS, 0.0)
+
+
+def _without_counts(kind: Kind, log_ratios: Floats, tie_widths: Floats | float) -> Limits:
+    """The responses where there is nothing to count."""
+    cases = kind.cases(kind.rounded_levels(log_ratios, tie_widths), 0, _even_level(kind))
+    return limits_of(kind.responses(cases, log_ratios, np.zeros(len(cases)))[:, 1])
 
 
 class Groups(NamedTuple):

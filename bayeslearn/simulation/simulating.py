@@ -16,7 +16,7 @@ from ..model import HALF, Setting, check_choice
 from ..network import Adjacency, Graph, Network
 from ..orders.resolve import prepare_order
 from ..results.arranging import order_name, unused_edges
-from ..results.options import GIVEN_ORDER, Options
+from ..results.options import GIVEN_ORDER
 from . import effort
 from .agents import RULES, Agents
 from .batches import PILOT, Batches, stream
@@ -67,10 +67,11 @@ def simulate(
     True
     """
     runs, runs_per_order = checked_runs(runs, runs_per_order)
-    with agents_on(G, q, model, ties, prior, rules, rng, n_jobs, memory, time_limit) as agents:
-        adjacency, setting, batches = agents.adjacency, agents.setting, agents.batches
-        prepared, labels = prepare_order(G, adjacency, order, q), adjacency.labels
-        options = _options(agents, order_name(order, prepared))
+    agents = agents_of(G, q, model, ties, prior, rules, rng, n_jobs, memory, time_limit)
+    adjacency, setting, batches = agents.adjacency, agents.setting, agents.batches
+    prepared, labels = prepare_order(G, adjacency, order, q), adjacency.labels
+    options = agents.options(order_name(order, prepared))
+    with advising(agents):
         lanes = MajorityAgents(adjacency, setting) if fits_lanes(setting) else None
         if callable(prepared):
             if lanes:
@@ -84,7 +85,7 @@ def simulate(
         if lanes:
             player = lanes.player(prepared)
         else:
-            outline = agents.outline(prepared)
+            outline = agents.solve(prepared)[0]
             player = agents.player(outline, prepared, effort.worlds_for_runs(outline.network, runs))
         ordered = tuple(map(labels.__getitem__, prepared.tolist()))
         return Simulation(options, ordered, 1, labels, batches.play(player, runs))
@@ -112,17 +113,18 @@ def estimate(
         if fits_lanes(setting):
             player = MajorityAgents(network, setting).player(turns)
         else:
-            outline = agents.outline(turns) if solved is None else Outline(network, setting, solved.circuit())
+            outline = (
+                agents.solve(turns)[0] if solved is None else Outline(network, setting, solved.circuit())
+            )
             player = agents.player(outline, turns, effort.worlds_for_error(network, error))
         pilot = play_many(player.play, player.runs_per_play, effort.PILOT_RUNS, stream(seed, PILOT))
         runs = effort.runs_for_error(network, float(pilot.by_run.std()) / len(network), error)
         return Simulation(
-            _options(agents, order), network.labels, 1, network.labels, batches.play(player, runs)
+            agents.options(order), network.labels, 1, network.labels, batches.play(player, runs)
         )
 
 
-@contextmanager
-def agents_on(
+def agents_of(
     G: Graph,
     q: Any,
     model: Any,
@@ -133,25 +135,26 @@ def agents_on(
     n_jobs: Any,
     memory: Any,
     time_limit: Any,
-) -> Iterator[Agents]:
-    """The agents that a user's options describe. A refusal inside the block gains the mends that apply."""
+) -> Agents:
+    """The agents that a user's options describe, checked."""
     check_choice("rules", rules, RULES)
     check_jobs(n_jobs)
-    seed, memory, deadline = seed_of(rng), parse_memory(memory), deadline_after(time_limit)
+    batches, memory = Batches(seed_of(rng), n_jobs, deadline_after(time_limit)), parse_memory(memory)
     adjacency = Adjacency.of(G)
-    setting = Setting.parse(adjacency.labels, q, prior, model, ties)
-    with Batches(seed, n_jobs, deadline) as batches:
+    return Agents(adjacency, Setting.parse(adjacency.labels, q, prior, model, ties), rules, memory, batches)
+
+
+@contextmanager
+def advising(agents: Agents) -> Iterator[None]:
+    """Add to a refusal the mends that a simulation has."""
+    with agents.batches as batches:
         try:
-            yield Agents(adjacency, setting, rules, memory, batches)
+            yield
         except TooLargeError as error:
-            mends = ["raise time_limit", "ask for fewer runs"] if time.time() > deadline else ["raise memory"]
-            mends += ["set rules to auto, which fits the rules that are dear"] * (rules == "exact")
+            late = time.time() > batches.deadline
+            mends = ["raise time_limit", "ask for fewer runs"] if late else ["raise memory"]
+            mends += ["set rules to auto, which fits the rules that are dear"] * (agents.rules == "exact")
             raise TooLargeError(f"{error}; {', or '.join(mends)}", error.partial) from None
-
-
-def _options(agents: Agents, order: str) -> Options:
-    labels, seed = agents.adjacency.labels, agents.batches.seed
-    return Options.of(agents.setting, labels, order, seed, "simulate", False, agents.memory)
 
 
 def checked_runs(runs: Any, runs_per_order: Any) -> tuple[int, int | None]:

@@ -1,7 +1,7 @@
-"""The worlds on which rules are fitted. They are stratified by history, which takes most noise from the counts.
+"""The worlds on which rules are fitted. Stratifying them by history takes most noise out of the counts.
 
-A *stratum* is a run of worlds with the same state and the same actions so far. An agent splits it in proportion
-to its chances, with random rounding, so each world still has just the right law. This matters most for the
+A *stratum* is a range of worlds with the same state and the same actions so far. An agent splits it in
+proportion to its chances, with random rounding, so that every count keeps its mean. This matters most for the
 few frequent histories on which cascades turn. Worlds outside large strata are drawn independently.
 """
 

@@ -73,11 +73,6 @@ def packed(bits: NDArray[np.generic]) -> Bytes:
     return np.packbits(bits, axis=-1, bitorder="little")
 
 
-def unpacked(rows: Bytes) -> Bytes:
-    """The inverse of ``packed``."""
-    return np.unpackbits(rows, axis=-1, bitorder="little")
-
-
 def observations(rows: Bytes, chosen: Ints) -> Bytes:
     """The bits of some worlds, with a row for each variable."""
     return rows[:, chosen >> 3] >> (chosen & 7).astype(np.uint8) & np.uint8(1)

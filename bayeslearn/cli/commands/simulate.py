@@ -7,13 +7,14 @@ import click
 import bayeslearn as bl
 
 from .. import options
-from ..output import show
+from ..output import current_run, show
 from ..plots import draw
 
 
 @options.network_command(
     "simulate karate --runs 100000",
     "simulate pa:1000:5 --model majority --order high-value:30 --seed 1",
+    "simulate complete:10 --model logit:4 --runs 50 --show choices --format csv",
     "simulate grid:20 --order random --runs 10000 --runs-per-order 500 --jobs 2 --format csv",
 )
 @options.add(options.q, options.order, options.model, options.ties, options.prior, options.seed)
@@ -33,7 +34,11 @@ from ..plots import draw
     "exact; or always fitted.",
 )
 @options.n_jobs
-@options.shown(["quality", "runs"], "Each agent's estimated quality, or each run's share of right agents.")
+@options.shown(
+    ["quality", "runs", "choices"],
+    "Each agent's estimated quality; each run's share of right agents; or each signal and choice, as the "
+    "commands score and fit read them.",
+)
 @options.add(
     options.memory,
     options.time_limit,
@@ -46,6 +51,14 @@ def command(shown: str, **arguments: Any) -> None:
     It takes any network. Where a Bayesian agent's exact rule is out of reach, it follows a rule that is
     fitted to simulated worlds, and the output says so.
     """
+    if shown == "choices":
+        if current_run().plot:
+            raise click.UsageError(
+                "--plot draws the number of right agents, which --show choices does not count"
+            )
+        del arguments["n_jobs"]
+        show(bl.simulate_choices(**arguments))
+        return
     simulation = bl.simulate(**arguments)
     show(simulation.by_run() if shown == "runs" else simulation)
     draw("plot_counts", simulation)
