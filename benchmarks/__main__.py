@@ -6,7 +6,7 @@ import click
 
 TOPICS = (
     "speed", "untuned", "options", "reach", "frontier", "limits", "growth", "enumeration", "symbolic",
-    "census", "optimum", "search", "simulation", "comparing", "reading", "commands",
+    "census", "optimum", "search", "simulation", "comparing", "scoring", "reading", "commands",
 )  # fmt: skip
 
 

@@ -158,6 +158,10 @@ def test_the_summary_counts_each_group(small_class):
     assert bl.score(one_round([1, 0], [1, 0]), 0.7, ties="coin").summary().to_pandas().bayes[0] == 1.5
 
 
+def test_a_node_that_never_acts_is_named(small_class):
+    assert "nodes that never act: 4" in bl.score(small_class, 0.7, nx.path_graph(5)).summary().to_text()
+
+
 def test_rounds_may_be_interleaved(small_class):
     mixed = bl.score(small_class.sort_values("agent", kind="stable"), "2/3").to_pandas()
     plain = bl.score(small_class, "2/3").to_pandas()

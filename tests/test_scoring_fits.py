@@ -115,6 +115,18 @@ def test_the_mixture_is_recovered_and_beats_the_logit(sees):
     assert fitted.aic < bl.fit(table, "2/3", graph_of(sees)).aic
 
 
+def test_mixtures_past_the_engine_are_left_out_and_said_to_be(monkeypatch):
+    def refuse(*arguments):
+        raise bl.TooLargeError("off the path")
+
+    monkeypatch.setattr("bayeslearn.exact.trembling.Trembling", refuse)
+    sees = [*queue(4), [0, 1, 3]]
+    table = Room(sees, [URN] * 5, {"bayes": F(9, 10), "coin": F(1, 10)}).play(60, 1)
+    fitted = bl.fit(table, "2/3", graph_of(sees), "bayes,coin")
+    assert 0 < fitted.estimate["coin"] < 0.25
+    assert any("left out" in note for note in fitted.notes)
+
+
 def test_the_search_crosses_jumps():
     """No share on a grid is likelier, although the likelihood jumps between them."""
     law = binary(("4/5", "3/5"))

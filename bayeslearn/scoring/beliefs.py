@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import Floats
 from ..model import Evidence, Kind, Pair, Setting
 from ..model.numbers import log_ratio
-from .observations import Closed, Observations
+from .observations import NOTHING, Closed, Observations
 from .rooms import OpenObservations
 
 
@@ -66,12 +67,12 @@ def tallies_of(observations: Observations, setting: Setting) -> list[Tally]:
 
     found: list[Tally] = []
     for entry in observations.entries:
+        total = found[NOTHING] if entry else tally(0, Evidence().naive_likelihoods)
         if isinstance(entry, Closed):
-            found.append(add(found[entry.before], entry.kind, entry.action))
-            continue
-        total = tally(0, Evidence().naive_likelihoods)
-        for agent, action in zip(entry.agents, entry.actions, strict=True) if entry else ():
-            total = add(total, observations.rooms[entry.room].kinds[agent], action)
+            total = add(found[entry.before], entry.kind, entry.action)
+        elif entry:
+            for agent, action in zip(entry.agents, entry.actions, strict=True):
+                total = add(total, observations.rooms[entry.room].kinds[agent], action)
         found.append(total)
     return found
 
@@ -126,8 +127,9 @@ def responses(kind: Kind, evidence: Evidence) -> tuple[Pair, Pair]:
         zero, one = kind.response(kind.reactions[case].strategy)
         return (1 - zero, 1 - one), (zero, one)
     ratios = (np.array([log_ratio(pair)]) for pair in (evidence.likelihoods, evidence.naive_likelihoods))
-    (a, b), (c, d) = (map(Fraction, row) for row in kind.responses(np.array([case]), *ratios)[0].tolist())
-    return (a, b), (c, d)
+    chances: Floats = kind.responses(np.array([case]), *ratios)
+    of_zero, of_one = ((Fraction(zero), Fraction(one)) for zero, one in chances[0].tolist())
+    return of_zero, of_one
 
 
 def signal_responses(kind: Kind) -> tuple[Pair, Pair]:

@@ -120,7 +120,7 @@ def _key(cell: Any) -> str | float:
 def _agents_in_queue(sheet: Sheet, q: Any, model: Any) -> Graph:
     """A graph of the agents alone. A mapping may name some that never act."""
     mapping = next((given for given in (q, model) if isinstance(given, Mapping) and given), None)
-    agents = nx.empty_graph(list(mapping or sheet.agents))
+    agents: Graph = nx.empty_graph(list(mapping or sheet.agents))
     finder = NodeFinder(agents)
     agents.add_nodes_from(agent for agent in sheet.agents if not finder.matches(str(agent)))
     return agents

@@ -25,7 +25,9 @@ from ..model import (
     Signal,
     Statistic,
     chance_of_one,
+    pure_parts,
 )
+from ..model.behaviours import statistic_of
 from ..model.numbers import log_ratio
 from .beliefs import Tally, responses, signal_responses, tallies_of
 from .observations import Closed, Observations, Open
@@ -88,19 +90,13 @@ class Likelihood:
 
     def chances(self, shares: Shares) -> Floats:
         """By situation and part, the chance that an agent who drew that part makes the observed choice."""
-        log_ratios = self._log_ratios(shares) if any(map(self.weighs, shares)) else np.empty(0)
+        log_ratios = self._log_ratios(shares) if any(map(weighs, shares)) else np.empty(0)
         return np.column_stack(
             [
-                self._chances_by_weighing(part, log_ratios)
-                if self.weighs(part)
-                else self._counting_chances(part)
+                self._chances_by_weighing(part, log_ratios) if weighs(part) else self._counting_chances(part)
                 for part in shares
             ]
         )
-
-    def weighs(self, part: Behaviour) -> bool:
-        """Whether a behaviour weighs the true likelihoods, and so depends on how the others behave."""
-        return Statistic.LIKELIHOODS in self._kind(_BARE_VOTES[0], part).statistics
 
     def _log_ratios(self, shares: Shares) -> Floats:
         """Each observation's log likelihood ratio, in the limit of rare trembles, as ``beliefs`` finds it."""
@@ -111,18 +107,10 @@ class Likelihood:
                 log_ratio(opened.likelihoods[each].pair) for each in self._open
             ]
             self.seconds = self._own_seconds + opened.seconds + _MIXTURE_SECONDS
-        parts = [(part, float(share), self.weighs(part)) for part, share in shares.items() if share]
+        parts = [(part, float(share)) for part, share in shares.items() if share]
         with np.errstate(divide="ignore", invalid="ignore"):
             for at, layer in enumerate(self._layers):
-                intended = sum(
-                    share
-                    * (
-                        self._weighed(part, layer, log_ratios)
-                        if weighs
-                        else self._counting_responses(part)[at]
-                    )
-                    for part, share, weighs in parts
-                )
+                intended = sum(share * self._responses(part, at, log_ratios) for part, share in parts)
                 chances = np.where(intended, intended, self._trembles[layer.kind][layer.actions])
                 log = logs[layer.numbers] = logs[layer.before] + np.log(chances)
                 power = powers[layer.numbers] = powers[layer.before] + np.where(
@@ -132,7 +120,11 @@ class Likelihood:
                 log_ratios[layer.numbers] = leading[:, 1] - leading[:, 0]
         return log_ratios
 
-    def _weighed(self, part: Behaviour, layer: Layer, log_ratios: Floats) -> Floats:
+    def _responses(self, part: Behaviour, at: int, log_ratios: Floats) -> Floats:
+        """P(action | theta) for the last action of each observation in one layer."""
+        if not weighs(part):
+            return self._counting_responses(part)[at]
+        layer = self._layers[at]
         kind = self._kind(self._setting.kinds[layer.kind].signal, part)
         return _response_to(kind, log_ratios[layer.basis], layer.actions)
 
@@ -176,13 +168,19 @@ class Likelihood:
         return np.where(self._choices, ones, 1 - ones)
 
 
+@functools.lru_cache(maxsize=64)
+def weighs(part: Behaviour) -> bool:
+    """Whether a behaviour weighs the true likelihoods, and so depends on how the others behave."""
+    return any(Statistic.LIKELIHOODS in statistic_of(pure) for pure, _ in pure_parts(part))
+
+
 def _evidence(tally: Tally) -> Evidence:
     return Evidence(margin=tally.margin, naive_likelihoods=tally.naive_likelihoods)
 
 
 def _response_to(kind: Kind, log_ratios: Floats, actions: Ints) -> Floats:
     """P(action | theta) for each log likelihood ratio and its action."""
-    both = kind.responses(kind.cases(kind.rounded_levels(log_ratios)), log_ratios, log_ratios)
+    both: Floats = kind.responses(kind.cases(kind.rounded_levels(log_ratios)), log_ratios, log_ratios)
     return both[np.arange(len(actions)), actions]
 
 

@@ -1,7 +1,7 @@
 """The likelihoods of open observations, from the engine. Each distinct room is solved once."""
 
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from ..network import Network
 from .observations import Observations, Open, Room, grouped
 
 #: Unless the user gives a memory budget, the engine works about this long on all the rooms before it refuses.
-MOST_SECONDS = 20
+MOST_SECONDS = 10
 _QUERY_SECONDS = 4e-4  # what the engine's count of work leaves out
 _PATTERNS_PER_QUERY = 32  # a joint law lists about so many in the time of asking for one
 
@@ -40,17 +40,22 @@ class OpenObservations:
                 try:
                     self._ask(observations.rooms[number], entries)
                 except (InputError, TooLargeError) as error:
-                    mend = "; a memory budget (--memory, or memory=) lifts the limit on work" * (
-                        isinstance(error, TooLargeError) and not memory
-                    )
-                    name = reprlib.repr(observations.first_rounds[number])
-                    raise type(error)(f"in round {name}, with agents named by turn: {error}{mend}") from None
+                    raise self._named(error, observations.first_rounds[number]) from None
                 update(done)
 
     @property
     def seconds(self) -> float:
         """About how long this took, by a count that is the same on every machine."""
         return self._solving_seconds + self._queries * _QUERY_SECONDS
+
+    def _named(self, error: Exception, name: Hashable) -> Exception:
+        message = f"in round {reprlib.repr(name)}, with its agents numbered by turn: {error}"
+        if isinstance(error, TooLargeError) and not self._memory:
+            message += (
+                f". All rounds share about {MOST_SECONDS} s of work, unless you give a budget such as "
+                "--memory 4GiB (in Python, memory=2**32)"
+            )
+        return type(error)(message)
 
     def _ask(self, room: Room, entries: list[Open]) -> None:
         """Trembles cost far more, so they are tried only for the observations that need them."""

@@ -36,6 +36,9 @@ class Scores(Tabular):
         self.verdicts: tuple[Verdict, ...] = tuple(distinct[at] for at in observations.situation_numbers)
         #: What the table calls state 0 and state 1.
         self.states = choices.states.word(0), choices.states.word(1)
+        acting = {row.number for rows in choices.rounds for row in rows}
+        #: The nodes that act in no round. A table that counts from 1, on nodes that count from 0, leaves one.
+        self.absent = tuple(label for number, label in enumerate(labels) if number not in acting)
         self.options = Options.of(setting, labels, exact=not setting.rounded, memory=memory)
 
     def __len__(self) -> int:
@@ -63,7 +66,10 @@ class Scores(Tabular):
     def facts(self) -> dict[str, Any]:
         """The options that decide the numbers."""
         named = self.states != ("0", "1")
-        return self.options.facts("order", "seed") | {"states_0_and_1": list(self.states) if named else None}
+        return self.options.facts("order", "seed") | {
+            "states_0_and_1": list(self.states) if named else None,
+            "nodes_that_never_act": list(self.absent) or None,
+        }
 
     def as_table(self) -> Table:
         given = ["round", "turn", "agent", *["subject"] * self._has_subjects, "signal", "choice"]

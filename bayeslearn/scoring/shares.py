@@ -15,13 +15,14 @@ from scipy.optimize import differential_evolution, linprog, minimize
 
 from .. import progress
 from ..compiled import Floats
+from ..errors import TooLargeError
 from ..model import Behaviour
-from .likelihood import Likelihood, Shares
+from .likelihood import Likelihood, Shares, weighs
 from .uncertainty import BOUNDARY, PLAUSIBLE_DROP, UNIDENTIFIED, Optimum, Parameter, Sample
 
 _UNITS = 10**6  # shares are whole millionths, so that the fitted mixture is one of exact numbers
 _EXPLORING_SECONDS = 6
-_MOST_GENERATIONS = 30
+_FEWEST_TRIALS, _MOST_GENERATIONS = 24, 30
 _POPULATION_PER_PART = 10
 _CLIMBS = 6
 _FLOOR = 1e-100  # an impossible choice is merely very unlikely during the search
@@ -36,6 +37,7 @@ class Search:
     def __init__(self, likelihood: Likelihood, parts: list[Behaviour], update: progress.Update) -> None:
         self._likelihood, self._parts, self._update = likelihood, parts, update
         self.tried: dict[Point, float] = {}
+        self.refused: set[tuple[bool, ...]] = set()
         self.best = _rounded(np.ones(len(parts)))
         self.chances = likelihood.chances(self.shares(self.best))
         self.tried[self.best] = self.value_under(self.chances, self.estimate)
@@ -43,7 +45,7 @@ class Search:
     @property
     def estimate(self) -> Floats:
         """The best shares so far."""
-        return np.array(self.best) / _UNITS
+        return _floats(self.best)
 
     def shares(self, point: Point) -> Shares:
         """A point as a mixture."""
@@ -56,9 +58,16 @@ class Search:
     def value(self, weights: Floats) -> float:
         """The log-likelihood of the mixture in proportion to some weights."""
         point = _rounded(weights)
+        support = tuple(map(bool, point))
+        if support in self.refused:
+            return -math.inf
         if point not in self.tried:
-            chances = self._likelihood.chances(self.shares(point))
-            self.tried[point] = self.value_under(chances, np.array(point) / _UNITS)
+            try:
+                chances = self._likelihood.chances(self.shares(point))
+            except TooLargeError:  # without noise, histories leave the path and cost far more
+                self.refused.add(support)
+                return -math.inf
+            self.tried[point] = self.value_under(chances, _floats(point))
             self._update(len(self.tried))
             if self.tried[point] > self.tried[self.best]:
                 self.best, self.chances = point, chances
@@ -79,7 +88,7 @@ class Search:
         # The term shares.sum() takes the place of the constraint that they add up to 1.
         start, bounds = np.full(len(self.best), 1 / len(self.best)), [(0, None)] * len(self.best)
         found = minimize(loss, start, jac=True, method="SLSQP", bounds=bounds, options={"ftol": 1e-15})
-        return np.array(_rounded(found.x)) / _UNITS
+        return _floats(_rounded(found.x))
 
     def climb(self) -> None:
         """Move to the summit, or part of the way if a jump is in between, until that no longer helps."""
@@ -91,16 +100,22 @@ class Search:
     def explore(self, errors: Floats) -> bool:
         """Look across the jumps, near the best point and everywhere. Says whether that was thorough."""
         size, generator = len(self.best), np.random.default_rng(0)
-        members = _POPULATION_PER_PART * size
-        generations = min(int(_EXPLORING_SECONDS / (self._likelihood.seconds * members)), _MOST_GENERATIONS)
-        if generations:
-            near = self.estimate + 2 * errors * generator.standard_normal((members - members // 4, size))
-            population = np.r_[near, generator.dirichlet(np.ones(size), members // 4)]
-            # Weights below 0 count as 0, so that mixtures without some behaviour are tried too.
-            differential_evolution(
-                lambda weights: -self.value(weights), [(-0.1, 1)] * size, init=population, x0=self.estimate,
-                maxiter=generations - 1, tol=0, atol=_CLEAR_GAIN, polish=False, seed=generator,
-            )  # fmt: skip
+        trials = max(int(_EXPLORING_SECONDS / self._likelihood.seconds), _FEWEST_TRIALS)
+        members = min(_POPULATION_PER_PART * size, trials // 3)
+        generations = min(trials // members, _MOST_GENERATIONS)
+        near = self.estimate + 2 * errors * generator.standard_normal((members - members // 4, size))
+        # Weights below 0 count as 0, so that mixtures without some behaviour are tried too.
+        differential_evolution(
+            lambda weights: -self.value(weights),
+            [(-0.1, 1)] * size,
+            init=np.r_[near, generator.dirichlet(np.ones(size), members // 4)],
+            x0=self.estimate,
+            maxiter=generations - 1,
+            tol=0,
+            atol=_CLEAR_GAIN,
+            polish=False,
+            seed=generator,
+        )
         return generations >= _MOST_GENERATIONS // 3
 
 
@@ -110,13 +125,17 @@ def likeliest_shares(likelihood: Likelihood, sample: Sample, parts: Mapping[str,
     with progress.task("Fitting the shares") as update:
         search = Search(likelihood, list(parts.values()), update)
         search.climb()
-        if len(parts) > 1 and any(map(likelihood.weighs, parts.values())):
+        if len(parts) > 1 and any(map(weighs, parts.values())):
             if not search.explore(_standard_errors(search, likelihood, sample)):
                 notes.append(
                     f"Each mixture takes long to try on these choices, so only {len(search.tried)} were. "
                     "A likelier one may lie beyond a jump of the likelihood."
                 )
             search.climb()
+    if search.refused:
+        notes.append(
+            "Some mixtures were past the engine's reach and were left out. One of them may be likelier."
+        )
     value = search.tried[search.best]
     if search.value_under(search.chances, search.summit()) > value + _CLEAR_GAIN:
         notes.append("The likelihood jumps beside this estimate, where some Bayesian decision flips.")
@@ -137,7 +156,7 @@ def _parameters(search: Search, likelihood: Likelihood, sample: Sample) -> list[
     estimate, errors = search.estimate, _standard_errors(search, likelihood, sample)
     least, most = _equivalent_range(search.chances, estimate)
     enough = search.tried[search.best] - PLAUSIBLE_DROP
-    plausible = np.array([point for point, value in search.tried.items() if value >= enough]) / _UNITS
+    plausible = np.array([_floats(point) for point, value in search.tried.items() if value >= enough])
     lows = np.minimum(least - sample.quantile * errors, plausible.min(axis=0)).clip(0, 1)
     highs = np.maximum(most + sample.quantile * errors, plausible.max(axis=0)).clip(0, 1)
     found = []
@@ -176,6 +195,10 @@ def _notes(parameters: dict[str, Parameter]) -> list[str]:
             f"A share of 0 or 1 has no standard error, and only a rough interval: {', '.join(extreme)}."
         )
     return notes
+
+
+def _floats(point: Point) -> Floats:
+    return np.asarray(np.divide(point, _UNITS))
 
 
 def _rounded(weights: Floats) -> Point:
