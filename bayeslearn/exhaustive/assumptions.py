@@ -15,6 +15,7 @@ from ..results.options import EVERY_Q, Options
 from ..results.refusals import refuse_rounded
 from ..symbolic.points import Point
 from ..symbolic.probing import STAND_IN
+from .stages import MAX_AGENTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +57,14 @@ class Assumptions:
         return tuple(self.setting.kinds[number].behaviour for number in self.setting.kind_numbers)
 
     @cached_property
-    def unmixed(self) -> bool:
-        """Whether no agent follows a mixture."""
-        return all(isinstance(behaviour, str) for behaviour in self.behaviours)
+    def most_staged(self) -> int:
+        """The size up to which graphs share stages, which take no mixtures."""
+        return MAX_AGENTS if all(isinstance(behaviour, str) for behaviour in self.behaviours) else 0
+
+    @cached_property
+    def ties(self) -> str:
+        """The tie rule."""
+        return self.setting.ties
 
     @cached_property
     def q(self) -> Any:

@@ -142,7 +142,7 @@ class Candidate:
         masks, assumptions = self._masks, self._assumptions
         if assumptions.every_q:
             return _at_probe(masks, assumptions, self._probe)
-        if assumptions.point and _is_staged(masks, assumptions):
+        if assumptions.point and len(masks) <= assumptions.most_staged:
             return _at_probe(masks, assumptions, Probe(assumptions.point))
         return None
 
@@ -193,13 +193,9 @@ def _fixed(form: Form, assumptions: Assumptions) -> Form:
     return constant(form.at(assumptions.q))
 
 
-def _is_staged(masks: Masks, assumptions: Assumptions) -> bool:
-    return len(masks) <= MAX_AGENTS and assumptions.unmixed
-
-
 def _at_probe(masks: Masks, assumptions: Assumptions, probe: Probe) -> Staged | Probed:
-    if _is_staged(masks, assumptions):
-        return Staged(masks, assumptions.behaviours, assumptions.setting.ties, probe)
+    if len(masks) <= assumptions.most_staged:
+        return Staged(masks, assumptions.behaviours, assumptions.ties, probe)
     return Probed(_problem(masks, assumptions), probe)
 
 

@@ -49,7 +49,12 @@ def network_of(masks: Masks) -> Network:
 
 def edges_of(masks: Masks) -> list[tuple[int, int]]:
     """The pairs (u, v) in which v sees u."""
-    return [(u, v) for v, mask in enumerate(masks) for u in members(mask)]
+    return [edge for v, mask in enumerate(masks) for edge in _edges_into(v, mask)]
+
+
+@functools.lru_cache(1 << 12)
+def _edges_into(v: int, mask: int) -> tuple[tuple[int, int], ...]:
+    return tuple((u, v) for u in members(mask))
 
 
 def toggled(masks: Masks, u: int, v: int) -> Masks:

@@ -99,7 +99,7 @@ class Actions:
         self.denominator = common_denominator(setting)
         self._by_view: dict[tuple[int, View], tuple[Action, int]] = caches.new()
         self._by_ancestry: dict[Description, tuple[int, Dependence]] = caches.new()
-        self._strategy_alone: dict[int, int] = {}
+        self._alone: dict[int, tuple[int, int]] = {}  # each kind's quality and strategy when it sees nobody
         self._votes_are_counted = not all(reads_only(Statistic.LIKELIHOODS, kind) for kind in setting.kinds)
 
     def of(self, agent: int, view: View) -> tuple[Action, int]:
@@ -134,13 +134,14 @@ class Actions:
         last = len(inference.qualities) - 1
         numerator, denominator = inference.qualities[last].as_integer_ratio()
         quality = numerator * self.denominator // denominator
-        if own.smooth:  # its strategy varies within a case
-            return quality, Dependence.COMBINES
-        cases = [case for case, chances in inference.case_probabilities(last).items() if any(chances)]
         if not seen:
-            self._strategy_alone[kind] = own.strategy_numbers[cases[0]]
-            return quality, Dependence.COMBINES
-        return quality, self._dependence(kind, cases, seen, quality)
+            case = next(iter(inference.case_probabilities(last)))
+            self._alone[kind] = quality, own.strategy_numbers[case]
+        # A smooth kind's strategy varies within a case. A new quality rules out a simpler action.
+        elif not own.smooth and quality in [self._alone[kind][0], *(action.quality for action in seen)]:
+            cases = [case for case, chances in inference.case_probabilities(last).items() if any(chances)]
+            return quality, self._dependence(kind, cases, seen, quality)
+        return quality, Dependence.COMBINES
 
     def _dependence(self, kind: int, cases: list[int], seen: tuple[Action, ...], quality: int) -> Dependence:
         """Whether a simpler action can stand for that of an agent that meets these cases.
@@ -155,7 +156,7 @@ class Actions:
         """
         own = self.setting.kinds[kind]
         strategies = {own.strategy_numbers[case] for case in cases}
-        if strategies == {self._strategy_alone[kind]}:
+        if strategies == {self._alone[kind][1]}:
             return Dependence.AS_IF_ALONE
         if self._votes_are_counted:
             return Dependence.COMBINES

@@ -112,7 +112,7 @@ class Value:
         return Value(combine(operation, first, second), self.probe)
 
     def _sign(self, other: object) -> int:
-        return self.probe.pick(comparison(self.form, _form_of(other)))
+        return self.probe.pick(comparison(self.form, other.form if type(other) is Value else _form_of(other)))
 
     def __add__(self, other: Any) -> Value:
         return self._with(operator.add, self.form, _form_of(other))
