@@ -168,7 +168,7 @@ def test_without_the_compiler_there_is_one_clear_message():
         lambda **jobs: bl.best_order(nx.cycle_graph(5), 0.7, **jobs).order,
         lambda **jobs: list(bl.census(7, 0.7, summarize=lambda batch: batch.totals.sum(), **jobs)),
         lambda **jobs: (
-            bl.find_counterexample(lambda net: len(net.edges) < 9, 0.7, exhaustive=0, rng=1, **jobs).sees
+            bl.find_counterexample(lambda net: len(net.edges) < 3, 0.7, exhaustive=0, rng=1, **jobs).sees
         ),
     ],
     ids=["simulate", "best_order", "census", "find_counterexample"],

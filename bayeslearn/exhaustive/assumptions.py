@@ -101,7 +101,6 @@ def _of_first(agents: int, given: Any) -> Any:
 
 @functools.lru_cache(256, typed=True)
 def _changed(assumptions: Assumptions, agents: int, **changes: Any) -> Assumptions:
-    q, prior, model, ties, *_ = assumptions.options(agents)
-    return Assumptions.parse(
-        "under", agents, **{"q": q, "prior": prior, "model": model, "ties": ties} | changes
-    )
+    options = assumptions.options(agents)
+    arguments = {name: getattr(options, name) for name in ("q", "prior", "model", "ties")}
+    return Assumptions.parse("under", agents, **arguments | changes)

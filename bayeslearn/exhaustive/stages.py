@@ -99,7 +99,7 @@ class Responder:
 
     def plays_one(self, leans: Ints, observations: slice) -> Floats:
         """By signal and observation, the chance of action 1."""
-        return self._strategies[2 + leans[0] + leans[1], self._observations[observations]].T
+        return np.asarray(self._strategies[2 + leans[0] + leans[1], self._observations[observations]].T)
 
 
 _responder = functools.cache(Responder)

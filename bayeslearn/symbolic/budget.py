@@ -4,18 +4,18 @@ import time
 
 from ..arguments import deadline_after
 from ..errors import TooLargeError
-from ..exact.engine import WORK_PER_SECOND
+from ..exact.workspace import UNLIMITED, WORK_PER_SECOND, most_work_for
 
-#: The work in all that is allowed without a time limit.
+#: The work in all that is allowed without a time limit. As in the engine, a large ``memory`` raises it.
 MOST_WORK = 120 * WORK_PER_SECOND
 
 
 class Budget:
     """A time limit or, without one, a count of work, which gives the same verdict on every machine."""
 
-    def __init__(self, time_limit: float | None = None) -> None:
+    def __init__(self, time_limit: float | None, memory: int | None) -> None:
         self.deadline = deadline_after(time_limit)
-        self.work_left = MOST_WORK if time_limit is None else 2**60
+        self.work_left = UNLIMITED if time_limit else max(MOST_WORK, most_work_for(memory) if memory else 0)
 
     def charge(self, work: int) -> None:
         """Count work that has been done, and refuse to go past the limit."""

@@ -37,7 +37,8 @@ def solve_symbolic(
     >>> solve_symbolic(nx.complete_graph(3)).quality[2]
     -2*q**3 + 3*q**2
     """
-    adjacency, memory, budget = Adjacency.of(G), parse_memory(memory), Budget(time_limit)
+    adjacency, memory = Adjacency.of(G), parse_memory(memory)
+    budget = Budget(time_limit, memory)
     network, name, seed = arrange(G, adjacency, order, rng)
     setting = Setting.parse(network.labels, STAND_IN, HALF, model, ties)
     refuse_rounded("solve_symbolic", setting, "sweep gives its qualities at many q")
