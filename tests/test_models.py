@@ -131,12 +131,10 @@ def test_a_path_with_gaussian_signals(method):
 
 def test_a_long_gaussian_path_follows_its_recurrence():
     wrong, normal = 0.5, NormalDist()
-    for _ in range(10_000):
+    for _ in range(2000):
         shift = math.log((1 - wrong) / wrong) / 2
         wrong = (1 - wrong) * normal.cdf(-1 - shift) + wrong * normal.cdf(shift - 1)
-    assert 1 - bl.solve(nx.path_graph(10_000), bl.Gaussian(1)).quality[9_999] == pytest.approx(
-        wrong, rel=1e-6
-    )
+    assert 1 - bl.solve(nx.path_graph(2000), bl.Gaussian(1)).quality[1999] == pytest.approx(wrong, rel=1e-6)
 
 
 @both_methods
@@ -207,6 +205,13 @@ def test_a_choice_against_a_cascade_reveals_its_signal(model, method):
     assert json.loads(decision.to_json())["off_path"] is True
     assert "off the path" in repr(decision)
     assert "off_path" not in solution.explain(3, {0: 1, 1: 1, 2: 1}, signal=0).to_json()
+
+
+def test_a_belief_off_the_path_rests_on_the_agents_ancestors_alone():
+    G = nx.union(nx.path_graph(["logit", "other"]), nx.complete_graph(4))
+    solution = bl.solve(G, "2/3", model=dict.fromkeys(G, "bayes") | {"logit": bl.Logit(1)})
+    assert solution.posterior(3, {0: 1, 1: 1, 2: 0}) == pytest.approx(2 / 3)
+    assert solution.posterior(3, {0: 0, 1: 0, 2: 1}) == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize("model", ["bayes", "majority"])

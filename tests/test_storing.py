@@ -46,6 +46,24 @@ def test_the_first_release_opens_with_the_same_answers(protocol, load):
     assert isinstance(found["optimum"], bl.Optimum)
 
 
+def test_a_comparison_of_the_first_release_opens():
+    path = FOLDER / "comparison.pickle"
+    found, expected = bl.load(path), bl.compare(nx.complete_graph(4), 0.7)
+    assert (found.to_json(), found.differences().to_csv()) == (
+        expected.to_json(),
+        expected.differences().to_csv(),
+    )
+    with pytest.raises(bl.InputError, match=r"bayeslearn\.load"):
+        pickle.loads(path.read_bytes())
+
+
+def test_plain_pickle_opens_the_first_releases_results_over_all_q_and_all_orders():
+    G = nx.complete_graph(4)
+    found = pickle.loads((FOLDER / "over-all.pickle").read_bytes())
+    expected = [bl.solve_symbolic(G), bl.average_over_orders(G, 0.7)]
+    assert [result.to_json() for result in found] == [result.to_json() for result in expected]
+
+
 def test_solving_again_gives_the_exports_of_the_first_release():
     found, expected = samples(), json.loads(unzipped("answers.json"))
     del found["floats"]  # their last digits may differ

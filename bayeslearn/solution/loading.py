@@ -1,15 +1,16 @@
 """Opens the solutions that any release pickled."""
 
 import pickle
+import pkgutil
 from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
 from ..errors import InputError
-from ..model import BinarySignal, Kind, Setting
+from ..model import MODELS, BinarySignal, Kind, Setting
 from ..network import Network
 from ..reporting.frozen import FrozenDict
-from ..results.options import Options
+from ..results.options import SEVERAL, Options
 from .storing import Deferred, restore, result_class
 from .unpickling import Reader, Record, array_of
 
@@ -27,7 +28,7 @@ _DAMAGE = (
 def load(path: str | PathLike[str], *, allow: Iterable[Any] = ()) -> Any:
     """Open a pickled ``Solution`` of this or an earlier release, without running code from the file.
 
-    The file may also hold lists, tuples and dicts of solutions.
+    The file may also hold lists, tuples and dicts of solutions, or a ``Comparison`` of release 0.1.0.
 
     Args:
         allow: Classes of your own that the labels belong to. Unpickling runs their code.
@@ -69,9 +70,19 @@ def _first_release_solution(record: Record) -> Any:
     return result_class(record.name.rpartition(".")[2])(network, setting, inference, options, **extras)
 
 
+def _first_release_comparison(record: Record) -> Any:
+    outcomes = FrozenDict((model, _first_release_solution(record.state[model])) for model in MODELS)
+    bayes = outcomes["bayes"]
+    degrees = tuple(map(len, bayes.sees.values()))
+    return pkgutil.resolve_name("bayeslearn:Comparison")(
+        outcomes, bayes.options._replace(model=SEVERAL), degrees
+    )
+
+
 _REVIVERS: dict[str, Callable[[Record], Any]] = {
     "bayeslearn.solution.storing.restore": lambda record: restore(*record.arguments),
     "bayeslearn.solution.result.Solution": _first_release_solution,
     "bayeslearn.optimize.optimum.Optimum": _first_release_solution,
+    "bayeslearn.solution.comparison.Comparison": _first_release_comparison,
     "bayeslearn.reporting.frozen.FrozenDict": lambda record: FrozenDict(_revived(*record.arguments)),
 }

@@ -59,9 +59,7 @@ class Solution(Solved, Tabular):
 
     def __new__(cls, *fields: Any, **named_fields: Any) -> Self:
         if not fields and not named_fields:  # only a pickle of the first release asks for an empty one
-            raise InputError(
-                "bayeslearn 0.1.0 pickled this solution; open the file with bayeslearn.load(path)"
-            )
+            raise InputError("bayeslearn 0.1.0 pickled this result; open the file with bayeslearn.load(path)")
         return object.__new__(cls)
 
     def __reduce__(self) -> tuple[Any, ...]:

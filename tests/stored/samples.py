@@ -59,6 +59,10 @@ if __name__ == "__main__":
         (FOLDER / f"{protocol}.pickle.gz").write_bytes(
             gzip.compress(pickle.dumps(samples(), protocol), mtime=0)
         )
-    (FOLDER / "comparison.pickle").write_bytes(pickle.dumps(bl.compare(nx.complete_graph(4), 0.7)))
+    G = nx.complete_graph(4)
+    (FOLDER / "comparison.pickle").write_bytes(pickle.dumps(bl.compare(G, 0.7)))
+    (FOLDER / "over-all.pickle").write_bytes(
+        pickle.dumps([bl.solve_symbolic(G), bl.average_over_orders(G, 0.7)])
+    )
     expected = {name: answers(solution) for name, solution in samples().items()}
     (FOLDER / "answers.json.gz").write_bytes(gzip.compress(json.dumps(expected).encode(), mtime=0))
