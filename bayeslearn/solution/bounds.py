@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from statistics import fmean
 
 import numpy as np
 
@@ -32,33 +33,35 @@ Bounds = tuple[float, float]
 
 def bounds_on_quality(network: Network, setting: Setting, known: Mapping[Hashable, Number]) -> Bounds:
     """Bounds on L, rounded outwards, given the qualities of some agents."""
-    distances = [_distance(kind) for kind in setting.kinds]
     least_accuracy = _least_accuracy_of_voters(setting)
     lows: list[float] = []
     highs: list[float] = []
-    heard: list[float] = []  # at least the total distance of the signals that can reach each agent
-    so_far = 0.0
-    for agent, (label, number) in enumerate(zip(network.labels, setting.kind_numbers, strict=True)):
-        seen, kind = network.sees(agent), setting.kinds[number]
-        so_far += distances[number]
-        heard.append(min(so_far, distances[number] + sum(heard[other] for other in seen)))
-        if label in known:
-            low = high = float(known[label])
-        elif not seen:
-            low = high = _quality_alone(kind)
+    for agent, (label, ceiling) in enumerate(zip(network.labels, _ceilings(network, setting), strict=True)):
+        seen, kind = network.sees(agent), setting.kind(agent)
+        if label in known or not seen:
+            low = high = float(known[label]) if label in known else _quality_alone(kind)
         else:
-            ceiling = (
-                1 + math.sqrt(1 - float(4 * kind.prior * (1 - kind.prior)) * math.exp(-2 * heard[-1]))
-            ) / 2
             best_seen, low, high = max(lows[other] for other in seen), 0.0, 0.0
             for pure, share in pure_parts(kind.behaviour):
-                part = _bounds_of(pure, kind, best_seen, ceiling)
-                low, high = low + share * max(part[0], least_accuracy), high + share * part[1]
+                least, most = _bounds_of(pure, kind, best_seen, ceiling)
+                low, high = low + float(share) * max(least, least_accuracy), high + float(share) * most
         lows.append(low)
         highs.append(high)
     scale = 10**DECIMALS
-    low, high = math.fsum(lows) / len(lows) - _ROUNDING, math.fsum(highs) / len(highs) + _ROUNDING
+    low, high = fmean(lows) - _ROUNDING, fmean(highs) + _ROUNDING
     return max(math.floor(low * scale), 0) / scale, min(math.ceil(high * scale), scale) / scale
+
+
+def _ceilings(network: Network, setting: Setting) -> list[float]:
+    """For each agent, a quality that no rule beats, even one that knows all the signals that can reach it."""
+    distances = [_distance(kind) for kind in setting.kinds]
+    heard: list[float] = []  # at least the total distance of those signals
+    so_far = 0.0
+    for agent, number in enumerate(setting.kind_numbers):
+        so_far += distances[number]
+        heard.append(min(so_far, distances[number] + sum(heard[other] for other in network.sees(agent))))
+    doubt = float(4 * setting.prior * (1 - setting.prior))
+    return [(1 + math.sqrt(1 - doubt * math.exp(-2 * distance))) / 2 for distance in heard]
 
 
 def _bounds_of(pure: Pure, kind: Kind, best_seen: float, ceiling: float) -> Bounds:

@@ -33,7 +33,6 @@ from ..results.options import Options
 from . import gaussian
 
 Action = Literal[0, 1, "coin", "either"]
-ACTIONS: tuple[Action, ...] = (0, "coin", 1)  # by twice the chance of action 1
 NO_CLUE = Clue((Fraction(1), Fraction(1)), 0)
 
 _NEVER = Fraction(0), Fraction(0)

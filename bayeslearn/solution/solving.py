@@ -6,7 +6,7 @@ from typing import Any
 from ..arguments import deadline_after
 from ..errors import TooLargeError
 from ..jobs import check_jobs
-from ..model import HALF, Setting
+from ..model import HALF, MODELS, Setting
 from ..network import Adjacency, Graph
 from ..results.arranging import arrange, unused_edges
 from .bounds import bounds_on_quality
@@ -78,7 +78,8 @@ def solve(
         reason, partial = str(error), error.partial
     mends = _mends(method, exact and not setting.rounded, time.time() > deadline)
     low, high = bounds = bounds_on_quality(network, setting, partial)
-    drawn = "" if seed is None else " over fresh draws of the order, and bayeslearn.sweep for this seed"
+    study = "compare" if setting.model in MODELS else "sweep"
+    drawn = "" if seed is None else f" over fresh draws of the order, and bayeslearn.{study} for this seed"
     raise TooLargeError(
         f"{reason}. L is proved to lie between {low:g} and {high:g}; bayeslearn.simulate estimates it"
         f"{drawn}. For the exact value, {'; or '.join(mends)}",
