@@ -102,6 +102,12 @@ def test_a_time_limit_is_named(estimate):
         bl.compare(HARD, Q, estimate=estimate, time_limit=1e-4)
 
 
+def test_under_a_time_limit_exact_work_gives_way_by_the_clock(impatient, monkeypatch):
+    monkeypatch.setattr(effort.Effort, "work", lambda *_: 10**15)
+    monkeypatch.setattr(effort, "EXACT_SHARE_OF_TIME", 1e-4)
+    assert bl.compare(HARD, Q, time_limit=1000).bayes.estimated
+
+
 def test_draws_are_paired_and_estimate_the_mean_over_all_orders():
     network = nx.path_graph(4)
     network.add_edge(1, 4)

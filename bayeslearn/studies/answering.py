@@ -132,7 +132,7 @@ def _solved(problem: _Problem, effort: Effort) -> Solution | None:
             method=effort.method,
             exact=effort.exact,
             memory=effort.memory,
-            deadline=effort.deadline,
+            deadline=effort.exact_deadline(),
             n_jobs=effort.n_jobs,
             work=effort.work(problem.network) if effort.may_estimate else None,
         )
@@ -148,16 +148,25 @@ def _estimated(problem: _Problem, effort: Effort) -> Solution | Simulation:
     from ..simulation.simulating import estimate
 
     network, setting, origin, name, rng = problem
-    limits: dict[str, Any] = {"memory": effort.memory, "deadline": effort.deadline}
     cheap = None
     if needs_likelihoods(setting):
-        cheap = solve_part(network, setting, work=effort.work(network) * 2 // 3, **limits)
+        work = effort.work(network) * 2 // 3
+        cheap = solve_part(
+            network, setting, work=work, memory=effort.memory, deadline=effort.exact_deadline()
+        )
         if effort.estimate == "auto" and cheap.solved.all():
             options = Options.of(setting, network.labels, **origin, exact=False, memory=effort.memory)
             return Solution(network, setting, cheap, options)
     seed = derived_seed(seed_of(rng), 0, zlib.crc32(ascii(name).encode()))  # each model has worlds of its own
     found = estimate(
-        network, setting, seed=seed, error=effort.error, n_jobs=effort.n_jobs, solved=cheap, **limits
+        network,
+        setting,
+        seed=seed,
+        error=effort.error,
+        n_jobs=effort.n_jobs,
+        memory=effort.memory,
+        deadline=effort.deadline,
+        solved=cheap,
     )
     origin = origin | {"seed": int(rng) if isinstance(rng, numbers.Integral) else None}
     return replace(found, options=found.options._replace(**origin))

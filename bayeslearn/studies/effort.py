@@ -16,6 +16,7 @@ ESTIMATES = ("auto", "never", "always")
 EXACT_SECONDS = 3
 #: No share of that work is cut below this, since an estimate would cost more.
 LEAST_SECONDS = 0.05
+EXACT_SHARE_OF_TIME = 1 / 4
 AGENTS_THAT_DOUBLE_WORK = 30_000
 #: The standard error of L at which an estimate aims.
 AIMED_ERROR = 0.0007
@@ -43,7 +44,7 @@ class Effort:
         check_choice("method", method, METHODS)
         check_jobs(n_jobs)
         memory, deadline = parse_memory(memory), deadline_after(time_limit)
-        share = max((time_limit or math.inf) / 4 / answers, LEAST_SECONDS)
+        share = max((time_limit or math.inf) * EXACT_SHARE_OF_TIME / answers, LEAST_SECONDS)
         seconds = min(EXACT_SECONDS * (1 + (memory or 0) / 2**30), share)
         return Effort(estimate, method, exact, memory, n_jobs, deadline, seconds, AIMED_ERROR)
 
@@ -59,6 +60,11 @@ class Effort:
         from ..exact.engine import WORK_PER_SECOND
 
         return int(self.exact_seconds * (1 + len(network) / AGENTS_THAT_DOUBLE_WORK) * WORK_PER_SECOND)
+
+    def exact_deadline(self) -> float:
+        """When exact work gives way. On a busy machine its allowance might leave no time to estimate."""
+        now = time.time()
+        return now + (self.deadline - now) * EXACT_SHARE_OF_TIME if self.may_estimate else self.deadline
 
     @property
     def out_of_time(self) -> bool:
