@@ -192,6 +192,12 @@ def test_every_behaviour_plays_as_it_was_solved(visit, models):
         check_figures(tab, "#roster", list(solution.quality.values()))
 
 
+def test_floats_of_a_logit_agent_do_not_show_as_evidence(visit):
+    models = dict.fromkeys(range(4), "bayes") | {0: "logit:3", 2: "one"}
+    tab = visit(bl.demo(nx.complete_graph(4), 0.7, orders=[None], models=models, rng=1).html, "#turn=4")
+    assert texts(tab, ".seen .word")[2] == "× 1"
+
+
 def test_a_naive_agent_counts_each_choice_as_a_signal(visit):
     tab = visit(bl.demo(nx.complete_graph(6), "2/3", orders=[None], models="naive", rng=1).html, "#turn=6")
     evidence = actions(tab)[:5] + signals(tab)[5:]
@@ -214,7 +220,7 @@ ANSWERS = {
     ("The urn", "Answer 2"): ("1/3 again", "00000000"),
     ("The urn", "Answer 3"): ("1/9", ""),
     ("Breaking a cascade", "Answer 1"): ("Blue", "0000011"),
-    ("Breaking a cascade", "Answer 2"): ("are 4 : 1", "00001111"),
+    ("Breaking a cascade", "Answer 2"): ("are 4\xa0:\xa01", "00001111"),
     ("Breaking a cascade", "Answer 3"): ("to 0.667", ""),
     ("Guinea pigs", "Answer 1"): ("0.874", "00111111"),
     ("Guinea pigs", "Answer 2"): ("0.804, 0.773 and 0.700", ""),
@@ -447,6 +453,8 @@ def test_an_offered_order_that_is_too_large_is_left_out(tmp_path):
         ("star:3 --q 1", 2, "0.99"),
         ("star:3 --q 0.7,1=gaussian:1", 2, "Gaussian signal"),
         ("star:3 --model bayes,majority,naive,signal", 3, "at most 3 models"),
+        ("complete:8 --q 0.9 --model logit:900", 2, "lower its precision"),
+        ("star:3 --q signal(.2,.2,.1,.1,.1,.1,.1,.05,.05)", 3, "at most 8 values"),
         ("--q 0.8", 2, "give a network"),
         ("--model naive", 2, "give a network"),
         ("star:3 -o friends.csv", 2, ".html"),

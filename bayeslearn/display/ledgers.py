@@ -18,6 +18,7 @@ from ..solution.rules import Rule
 from . import wording
 
 TRUSTED_DIGITS = 11
+_OTHER_UNITS = {Statistic.NOTHING: "", Statistic.MARGIN: "Votes", Statistic.NAIVE_LIKELIHOODS: "Naive odds"}
 
 
 class Entry(NamedTuple):
@@ -55,22 +56,23 @@ class Ledger(Protocol):
         """The last entry, and the outcome, for each value of the agent's signal."""
 
 
+def weighs_odds(kind: Kind) -> bool:
+    """Whether the agent's observations must be listed. They must for a mixture of statistics too."""
+    return kind.statistics not in _OTHER_UNITS
+
+
 def unit_of(kind: Kind) -> str:
     """What an agent's total is in. An agent with several behaviours shows the odds that a Bayesian would."""
-    units = {Statistic.NOTHING: "", Statistic.MARGIN: "Votes", Statistic.NAIVE_LIKELIHOODS: "Naive odds"}
-    return units.get(kind.statistics, "Odds")
+    return _OTHER_UNITS.get(kind.statistics, "Odds")
 
 
 def ledger_of(solution: Solution, turn: int, max_observations: int) -> Ledger:
-    """Only an agent that weighs the odds needs its observations listed."""
+    """The ledger that suits an agent's behaviour."""
     kind = solution.setting.kind(turn)
-    if kind.statistics in (Statistic.NOTHING, Statistic.MARGIN):
-        return Votes(kind)
-    if kind.statistics == Statistic.NAIVE_LIKELIHOODS:
-        return NaiveOdds(solution, turn)
-    return Odds(
-        solution.rule(solution.order[turn], max_observations=max_observations), kind, solution.setting.rounded
-    )
+    if weighs_odds(kind):
+        rule = solution.rule(solution.order[turn], max_observations=max_observations)
+        return Odds(rule, kind, solution.setting.rounded)
+    return NaiveOdds(solution, turn) if kind.statistics == Statistic.NAIVE_LIKELIHOODS else Votes(kind)
 
 
 class Odds:
@@ -109,7 +111,9 @@ class Odds:
             beliefs = [
                 f"P(blue) {wording.belief(_kept(each.posterior, self._rounded))}." for each in decisions
             ]
-            choices = [(each.chance_of_one, each.tie) for each in decisions]
+            choices = [
+                (each.chance_of_one, isinstance(each.behaviour, str) and each.tie) for each in decisions
+            ]
             self._closings[key] = list(zip(entries, _outcomes(choices, beliefs), strict=True))
         return self._closings[key]
 
@@ -220,7 +224,7 @@ def _outcomes_on(evidence: Evidence, kind: Kind) -> list[Outcome]:
 
 
 def _outcomes(choices: Sequence[tuple[Number, bool]], beliefs: Sequence[str]) -> list[Outcome]:
-    """From the chance of action 1 with each value of the signal, and whether that is a tie."""
+    """From the chance of action 1 with each value of the signal, and whether a pure behaviour ties there."""
     ignored = len({chance for chance, _ in choices}) == 1
     return [
         Outcome(float(chance), ignored, belief, _reason(chance, tie))

@@ -8,7 +8,7 @@ from ..model import Behaviour, BinarySignal, Logit, Signal, pure_parts
 from .wording import plainly
 
 COLOURS = {-1: "orange", 0: "neutral", 1: "blue"}  # by vote
-BEHAVIOURS = {
+DESCRIPTIONS = {
     "bayes": "takes the likelier colour",
     "majority": "counts votes",
     "naive": "takes each choice for a signal",
@@ -29,7 +29,7 @@ def behaviour(model: Behaviour) -> str:
     """What an agent is, or does."""
     parts = [
         (
-            f"is logit with precision {pure.precision:g}" if isinstance(pure, Logit) else BEHAVIOURS[pure],
+            f"is logit with precision {pure.precision:g}" if isinstance(pure, Logit) else DESCRIPTIONS[pure],
             share,
         )
         for pure, share in pure_parts(model)

@@ -119,7 +119,7 @@ def _named_signals(labels: list[Hashable], q: Any) -> dict[str, Any]:
 def _named_models(labels: list[Hashable], models: Any) -> dict[str, Any]:
     """A mapping from the nodes is one model. Any other holds the user's names."""
     if isinstance(models, Mapping) and models.keys() != set(labels):
-        return dict(zip(map(model_name, models), several(models.values(), "models"), strict=True))
+        return dict(zip(map(model_name, models), several(list(models.values()), "models"), strict=True))
     listed = several(models, "models")
     names = [model_name(behaviours(Setting.parse(labels, HALF, model=each), labels)) for each in listed]
     return dict(zip(numbered(names), listed, strict=True))

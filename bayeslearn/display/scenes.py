@@ -71,6 +71,7 @@ class Scene:
                 [solve(self.G, q, model=model, **options) for model in self.models.values()]
                 for q in self.accuracies.values()
             ]
+            workings.check_room(solution for by_model in solved for solution in by_model)
             rules = [[_roots(solution, workings) for solution in by_model] for by_model in solved]
         except TooLargeError:
             raise TooLargeError(

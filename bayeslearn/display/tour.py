@@ -45,7 +45,8 @@ def _from_one(G: Graph) -> Graph:
 
 
 def _odds(decision: Decision) -> str:
-    return f"The odds on blue are {odds(Fraction(decision.posterior_odds))}."
+    unbroken = odds(Fraction(decision.posterior_odds)).replace(" ", "\N{NO-BREAK SPACE}")
+    return f"The odds on blue are {unbroken}."
 
 
 def _urn() -> Scene:

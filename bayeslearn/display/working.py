@@ -4,13 +4,13 @@ The page walks from the root through the actions seen, in turn, to the agent's o
 has the outcome. So its script needs to know nothing of any behaviour.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from ..errors import TooLargeError
 from ..solution.result import Solution
-from .ledgers import Entry, Outcome, ledger_of
+from .ledgers import Entry, Outcome, ledger_of, weighs_odds
 
 
 class Line(NamedTuple):
@@ -27,6 +27,15 @@ class Workings:
     def __init__(self, room: int) -> None:
         self.room = room
         self._numbers: dict[Line, int] = {}
+
+    def check_room(self, solutions: Iterable[Solution]) -> None:
+        """Refuse early, since to count observations costs far less than to word them."""
+        trial = Workings(self.room)
+        for solution in solutions:
+            for turn in range(len(solution.order)):
+                if weighs_odds(solution.setting.kind(turn)):
+                    joint = solution.inference.joint(solution.network.sees(turn), max(trial.room, 1))
+                    trial._take_room(len(joint.patterns))
 
     def add(self, solution: Solution, turn: int) -> int:
         """Add an agent's tree, and return the number of its root."""

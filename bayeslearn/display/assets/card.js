@@ -29,7 +29,7 @@ function workingRows(now, signal, unit) {
   };
   const turnOf = (earlier) => !hasShortLabels(scene) && html("small", "", ` ${ordinal(earlier)}`);
   const seen = order.sees[turn].map((earlier, index) => {
-    const action = now.chosen(place.model, earlier)?.action;
+    const action = now.chosen(place.model, earlier)?.action ?? null;
     return line("seen", index + 1, disc(action), nameOf(scene, order.agents[earlier]), turnOf(earlier));
   });
   return [

@@ -27,7 +27,7 @@ const heading = (...cells) => html("thead", "", html("tr", "", present(cells).ma
 
 const word = (state, text = COLOURS[state]) => html("b", `word v${state}`, text);
 const disc = (action, ignored) =>
-  html("i", { class: classes("disc", `v${action}`, ignored && "ignored"), role: "img", "aria-label": COLOURS[action] });
+  html("i", { class: classes("disc", `v${action}`, ignored && "ignored"), role: "img", "aria-label": COLOURS[action] ?? "no choice" });
 const square = ({ vote, name, mark }) => html("i", { class: `square v${vote}`, role: "img", "aria-label": name }, mark);
 
 // A turn is always an ordinal, so that it cannot pass for a label.
