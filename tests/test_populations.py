@@ -194,12 +194,13 @@ def test_a_mixture_changes_its_mind_where_its_bayesian_part_does():
     G = oracle.graph_of([[], [], [], [], [0, 1, 2, 3], [], [4, 5]])
     solution = bl.solve_symbolic(G, model=dict.fromkeys(G, "bayes") | {6: "bayes+0.1signal"})
     assert solution.breakpoints == bl.solve_symbolic(G).breakpoints
+    assert solution.to_latex().startswith("% model: 0=bayes, 1=bayes, 2=bayes,")
     assert solution.changes[0][1:] == (6, {4: 0, 5: 1}, 1, 1, 1, "either")
 
 
 def test_solving_for_every_q_has_limits(monkeypatch):
     G = nx.gnp_random_graph(20, 0.3, seed=2)
-    with pytest.raises(bl.TooLargeError, match="time"):
+    with pytest.raises(bl.TooLargeError, match=r"^solving for every q takes more time"):
         bl.solve_symbolic(G, time_limit=1e-9)
     monkeypatch.setattr(budget, "MOST_WORK", 10**7)  # enough for any one of its runs
     with pytest.raises(bl.TooLargeError, match=r"more work.*time_limit"):

@@ -20,10 +20,16 @@ class Budget:
     def charge(self, work: int) -> None:
         """Count work that has been done, and refuse to go past the limit."""
         self.work_left -= work
+        if excess := self.excess():
+            raise TooLargeError(excess)
+
+    def excess(self) -> str:
+        """Which limit has been passed, if any."""
         if time.time() > self.deadline:
-            raise TooLargeError("solving for every q takes more time than the limit allows")
+            return "solving for every q takes more time than the limit allows"
         if self.work_left <= 0:
-            raise TooLargeError("solving for every q takes more work than is allowed without a time limit")
+            return "solving for every q takes more work than is allowed without a time limit"
+        return ""
 
     def charge_comparison(self, terms: int) -> None:
         """Count the work of forming a polynomial and finding its roots, as measured."""

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..reporting.formats import Table
 from ..reporting.frozen import FrozenDict
 from ..reporting.tabular import Destination, Report, Tabular, deliver
-from ..reporting.text import latex_text
+from ..reporting.text import latex_text, plain_text
 from ..results.options import Options, model_text
 from ..solution.result import Solution, sees_by_label
 from .pieces import Pieces, Probe
@@ -104,7 +104,10 @@ class SymbolicSolution(Tabular):
         names = [(rf"\ell(\text{{{latex_text(v)}}})", v) for v in self.order] + [("L", None)]
         equations = [_sympy().latex_equation(name, self.pieces_of(v), self.points) for name, v in names]
         equations += [_sympy().latex_definition(point, self.points) for point in self.points]
-        comments = [f"% {name}: {value}" for name, value in self._facts().items() if value is not None]
+        facts = self._facts()
+        if isinstance(model := facts["model"], Mapping):
+            facts["model"] = ", ".join(plain_text(f"{v}={behaviour}") for v, behaviour in model.items())
+        comments = [f"% {name}: {value}" for name, value in facts.items() if value is not None]
         lines = [r"\begin{align*}", " \\\\\n".join(chain.from_iterable(equations)), r"\end{align*}"]
         if lines[1].count("\n") >= UNBROKEN_LINES:
             lines = [r"\begingroup\allowdisplaybreaks", *lines, r"\endgroup"]

@@ -54,6 +54,7 @@ def solve_symbolic(
         with progress.task("Solving for every q", 1) as update:
             return SymbolicSolution(problem, at_every_q(qualities, update), options._replace(q=EVERY_Q))
     except TooLargeError as error:
+        reason = budget.excess() or f"at one of the values of q, {error}"
         raise TooLargeError(
-            f"{error}. You can allow more with time_limit or memory, try another order, or use sweep"
+            f"{reason}. You can allow more with time_limit or memory, try another order, or use sweep"
         ) from None
