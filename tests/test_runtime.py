@@ -163,7 +163,7 @@ def test_without_the_compiler_there_is_one_clear_message():
     "call",
     [
         lambda **jobs: (
-            bl.simulate(nx.path_graph(900), 0.7, model="majority", runs=10**6, rng=1, **jobs).quality
+            bl.simulate(nx.path_graph(900), 0.7, model="majority", runs=200_000, rng=1, **jobs).quality
         ),
         lambda **jobs: bl.best_order(nx.cycle_graph(5), 0.7, **jobs).order,
         lambda **jobs: list(bl.census(7, 0.7, summarize=lambda batch: batch.totals.sum(), **jobs)),

@@ -74,7 +74,7 @@ def _player_maker(plan: Plan) -> Callable[[Ints], Player]:
 
 
 def _player(agents: Agents, order: Ints) -> Player:
-    return agents.player(agents.outline(order), order, worlds=0)  # no rule needs fitting
+    return agents.player(agents.solve(order)[0], order, worlds=0)  # no rule needs fitting
 
 
 def _as_majority(setting: Setting) -> Setting:
