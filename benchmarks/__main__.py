@@ -7,6 +7,7 @@ import click
 TOPICS = (
     "speed", "untuned", "options", "reach", "frontier", "limits", "growth", "enumeration", "symbolic",
     "census", "optimum", "search", "simulation", "comparing", "scoring", "reading", "commands",
+    "calibration", "fitting",
 )  # fmt: skip
 
 

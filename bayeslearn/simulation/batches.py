@@ -55,7 +55,7 @@ class Batches:
 
     def map(self, description: str, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """The results of a few jobs. The first shows its own progress, if it runs in this thread."""
-        quiet = [jobs[0], *(partial(self._quietly, job) for job in jobs[1:])]
+        quiet: list[Callable[[], Result]] = [jobs[0], *(partial(self._quietly, job) for job in jobs[1:])]
         return list(in_parallel(description, quiet, len(jobs), self.n_jobs))
 
     def total(self, batches: Sequence[Callable[[Generator], Tally]]) -> Tally:

@@ -73,7 +73,7 @@ def simulate_choices(
     with advising(agents), progress.task("Simulating", runs) as update, progress.reported_to(None):
         while (done := len(rows) // len(G)) < runs:
             outline, solved = agents.solve(one_order(prepared, generator), drawn)
-            shared = (shared or agents.runs_per_order(outline, runs)) if drawn else runs
+            shared = (shared or effort.runs_per_order(outline, runs)) if drawn else runs
             ratios = _fitted_ratios(agents, outline, shared, math.ceil(runs / shared), generator)
             rounds = range(done + 1, min(done + shared, runs) + 1)
             rows += _rows(agents, outline, solved, ratios, rounds, generator)
@@ -119,7 +119,7 @@ def _rows(
     )
     for agent in range(len(network)):
         kind, seen = setting.kind(agent), network.sees(agent)
-        cells = worlds.cells(ratios[agent].inputs, ratios[agent].index) if agent in ratios else None
+        cells = worlds.cells(ratios[agent].inputs, ratios[agent].cell_index) if agent in ratios else None
         signals.append(_signals(kind.signal, states, generator))
         evidence: dict[tuple[int, ...], Evidence] = {}
         for run, observation in enumerate(map(tuple, actions[seen].T.tolist())):

@@ -19,6 +19,8 @@ LEAST_WORLDS_PER_ORDER = 2**14
 PILOT_RUNS, LEAST_RUNS, MOST_RUNS_PER_PLAY = 2**12, 2**14, 2**16
 #: The orders that it takes for their scatter to give a standard error.
 LEAST_ORDERS = 25
+#: Agents times orders, for which finding the rules takes a second or two.
+MOST_CHEAP_TURNS = 10**5
 #: The bits of the worlds get this much memory at most, so that the machine does not decide the result.
 _MOST_BYTES = 2**30
 _SCRATCH_BYTES_PER_WORLD, _FEWEST_WORLDS_HELD = 48, 2**12
@@ -49,9 +51,13 @@ def runs_for_error(network: Adjacency, spread: float, error: float) -> int:
     return max(math.ceil(wanted / PILOT_RUNS) * PILOT_RUNS, LEAST_RUNS)
 
 
-def shared_runs(runs: int) -> int:
-    """The runs for each drawn order, where orders are dear. Both numbers grow as the root of the runs."""
-    return max(1, min(runs // LEAST_ORDERS, math.isqrt(runs * 8 // 5)))
+def runs_per_order(first: Outline, runs: int) -> int:
+    """One, unless the first order needs a fit, or agents that need no engine would take long over so many.
+
+    Where orders are shared, both their number and their runs grow as the root of all the runs.
+    """
+    slow = first.unsolved.sum() * runs > MOST_CHEAP_TURNS
+    return max(1, min(runs // LEAST_ORDERS, math.isqrt(runs * 8 // 5))) if slow or first.fitted.any() else 1
 
 
 def worlds_held(outline: Outline, wanted: int, memory: int | None) -> int:

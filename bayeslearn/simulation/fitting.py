@@ -1,30 +1,25 @@
 """Estimates the likelihood ratio of what an agent sees, from worlds in which the earlier agents have acted.
 
-A logistic regression on the actions gives every observation a first estimate. The observation's own counts
-in the two states then correct it, as far as they are large or plainly differ.
+An agent that sees a few others gets a table of all its observations. A *wide* one gets a weight for each
+action, and a list of the frequent observations that those weights misjudge.
 """
 
 import functools
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from ..compiled import Floats, Ints, lean_kernel
 from ..model import Kind
-from .regression import regress
+from .estimating import estimate_ratios
 from .strata import FittingWorlds
 from .worlds import Bytes, Index, observations, powers_of_two
 
 #: Up to this many neighbours, every observation has a cell of its own.
 MOST_TABULATED = 10
-#: How far the regression is expected to miss a log ratio, and the squared deviations that show it has.
-MISFIT, PLAINLY = 0.15, 9.0
-#: Exact ties are common, and noise must not break them: within this many standard errors is a tie. But a rare
-#: observation is seldom one, so no tie is wider than the second number over the root of the worlds.
-TIE_ERRORS, WIDEST_TIE = 4.0, 16.0
 #: A wide agent's key is its log ratio in units of 2^-44. The last 30 bits are random, and make it a hash too.
 UNIT_BITS, HASH_BITS = 44, 30
 #: Its bins are 1/64 wide, and reach to log ratios of 16.
@@ -39,7 +34,7 @@ class Ratios(NamedTuple):
     """For each cell of an index on some agents' actions: the log likelihood ratio, and how near is a tie."""
 
     inputs: list[int]
-    index: Index
+    cell_index: Index
     log_ratios: Floats
     tie_widths: Floats
 
@@ -72,7 +67,7 @@ def _tabulated(worlds: FittingWorlds, inputs: list[int], symmetric: bool) -> Rat
     if symmetric:
         counts[:, half:, 0] = counts[:, half - 1 :: -1, 1]
         counts = counts[:, half:].copy()
-    found = _estimated(worlds, features, counts)[2]
+    found = estimate_ratios(features, counts, worlds.count).ratios
     return Ratios(inputs, index, *np.hstack([found[:, ::-1] * _MIRROR, found]) if symmetric else found)
 
 
@@ -81,9 +76,8 @@ def _all_observations(width: int, symmetric: bool) -> tuple[Index, Bytes]:
     """The index whose cells are the observations, and the features of those that are not mirrored."""
     features = width + (not symmetric)
     keys = np.arange(1 << features - 1, 1 << features)
-    return Index.of(powers_of_two(width), bins=1 << width), (
-        keys & powers_of_two(features)[:, None] > 0
-    ).view(np.uint8)
+    bits = keys & powers_of_two(features)[:, None] > 0
+    return Index.of(powers_of_two(width), bins=1 << width), bits.view(np.uint8)
 
 
 def _binned(
@@ -96,19 +90,13 @@ def _binned(
     else:
         rows = np.vstack([rows, np.full_like(states, 0xFF)])
     features, counts, scales = _sample(worlds, rows, states, generator)
-    slopes, odds, found, bin_width = _estimated(worlds, features, counts, scales)
-    if kind.smooth:
-        misjudged = np.abs(found[0] - odds) * 2**BIN_BITS > 1
-    else:
-        misjudged = kind.rounded_levels(*found) != kind.rounded_levels(
-            np.rint(odds * 2**BIN_BITS) / 2**BIN_BITS, bin_width
-        )
-    misjudged &= scales == 1
-    found, features = found[:, misjudged], features[: len(inputs), misjudged]
+    slopes, odds, found, bin_width = estimate_ratios(features, counts, worlds.count, scales)
+    listed = _misjudged(kind, np.rint(odds * 2**BIN_BITS) / 2**BIN_BITS, bin_width, found) & (scales == 1)
 
+    # The slopes are for features of -1 and +1, and so are half of the weights for actions of 0 and 1.
     halves = (slopes * 2.0**UNIT_BITS).astype(np.int64) ^ generator.integers(2**HASH_BITS, size=len(rows))
     weights = 2 * halves[: len(inputs)]
-    keys = weights @ features
+    keys, found = np.dot(weights, features[: len(inputs), listed]), found[:, listed]
     if symmetric:
         keys, found = np.append(keys, weights.sum() - keys), np.hstack([found, found * _MIRROR])
 
@@ -117,6 +105,13 @@ def _binned(
     centres = np.arange(-last, last + 1) / 2**BIN_BITS
     index = Index.of(weights, keys, len(centres) + np.arange(len(keys)), len(centres), offset, shift)
     return Ratios(inputs, index, *np.hstack([[centres, np.full(len(centres), bin_width)], found]))
+
+
+def _misjudged(kind: Kind, centres: Floats, bin_width: float, found: Floats) -> NDArray[np.bool_]:
+    """Whether each observation's bin would give it another response than its own estimate does."""
+    if kind.smooth:
+        return np.asarray(np.abs(found[0] - centres) * 2**BIN_BITS > 1)
+    return np.asarray(kind.rounded_levels(*found) != kind.rounded_levels(centres, bin_width))
 
 
 def _sample(
@@ -147,50 +142,3 @@ def _surprises(ones: Ints, counts: Floats, by_ones: Floats, surprises: Floats) -
     for row in range(len(ones)):
         zero, one = by_ones[ones[row], 0], by_ones[ones[row], 1]
         surprises[row] = (counts[row, 0] * one + counts[row, 1] * zero) / (zero + one)
-
-
-def _estimated(
-    worlds: FittingWorlds, features: Bytes, counts: Floats, scales: Floats | float = 1.0
-) -> tuple[Floats, Floats, Floats, float]:
-    """The regression's slopes and log odds; the log ratios above their tie widths; and a bin's tie width.
-
-    A row stands for ``scales`` like it. The regression is for rare observations, so no frequent one may
-    outweigh what its misfit allows.
-    """
-    zero, one = counts[0].T
-    weights = scales / (1 + MISFIT**2 * zero * one / (zero + one + 1))
-    slopes, odds = regress(features, counts[0] * weights[:, None])
-    found, widest = np.empty((2, len(odds))), WIDEST_TIE / math.sqrt(worlds.count)
-    bin_error = _correct(odds, counts[0], counts[1], len(features), found[0], found[1])
-    np.minimum(TIE_ERRORS * found[1], widest, out=found[1])
-    return slopes, odds, found, min(TIE_ERRORS * bin_error, widest)
-
-
-@lean_kernel
-def _correct(
-    odds: Floats, counts: Floats, variances: Floats, features: int, log_ratios: Floats, errors: Floats
-) -> float:
-    """The regression is worth some made-up counts, and next to none where the real ones plainly differ.
-
-    Returns the standard error of the regression alone.
-    """
-    information = 1.0
-    for row in range(len(odds)):
-        zero, one = counts[row, 0], counts[row, 1]
-        information += (zero + one) / (2 + 2 * math.cosh(odds[row]))
-    shared = features / information
-    for row in range(len(odds)):
-        # Thanks to the strata, a world may be worth many independent ones.
-        worth = min(
-            (counts[row, 0] + 1) / (variances[row, 0] + 1), (counts[row, 1] + 1) / (variances[row, 1] + 1)
-        )
-        zero, one = worth * counts[row, 0], worth * counts[row, 1]
-        ratio = math.exp(min(max(odds[row], -30.0), 30.0))
-        made_up_zero, made_up_one = (1 + 1 / ratio) / MISFIT**2, (1 + ratio) / MISFIT**2
-        if (one - ratio * zero) ** 2 > PLAINLY * (ratio * (zero + one) + (1 + ratio) ** 2 / 4):
-            made_up_zero, made_up_one = 0.5, 0.5
-        log_ratios[row] = math.log((one + made_up_one) / (zero + made_up_zero))
-        own = (zero + one) / (zero + one + made_up_zero + made_up_one)
-        variance = own * (1 / (zero + made_up_zero) + 1 / (one + made_up_one))
-        errors[row] = math.sqrt(variance + (1 - own) ** 2 * shared)
-    return math.sqrt(shared)

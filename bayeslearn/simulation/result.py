@@ -152,7 +152,7 @@ class Simulation(Tabular):
         return {name: None if math.isnan(getattr(self, name)) else getattr(self, name) for name in names}
 
     def _fitted_text(self, before: str) -> str:
-        return f"{before}{len(self.fitted):,} of the rules are fitted, not exact" if self.fitted else ""
+        return f"{before}{len(self.fitted):,} of the agents follow fitted rules" if self.fitted else ""
 
     def as_table(self) -> Table:
         columns, fitted = ("agent", "estimated_quality", "standard_error"), set(self.fitted)

@@ -23,7 +23,7 @@ from .worlds import Worlds, count_right, packed
 def needs_likelihoods(setting: Setting) -> NDArray[np.bool_]:
     """For each agent, whether its rule depends on the rules of those before it."""
     by_kind = np.array([Statistic.LIKELIHOODS in kind.statistics for kind in setting.kinds])
-    return by_kind[np.array(setting.kind_numbers)]
+    return np.asarray(by_kind[np.array(setting.kind_numbers)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,12 +41,12 @@ class CellRule(NamedTuple):
 
     inputs: list[int]
     outputs: list[int]
-    index: Index
+    cell_index: Index
     limits: Limits
 
     def play(self, worlds: Worlds) -> None:
         """Give each output its row."""
-        cells = worlds.cells(self.inputs, self.index)
+        cells = worlds.cells(self.inputs, self.cell_index)
         for output, limits in zip(self.outputs, self.limits, strict=True):
             worlds.draw(output, cells, limits)
 
@@ -69,7 +69,7 @@ def exact_rule(lookup: Lookup) -> CellRule:
 def rule_of(output: int, kind: Kind, seen: Mapping[Kind, list[int]], ratios: Ratios) -> Rule:
     """The rule of an agent that sees these variables, which are grouped by their agents' kinds."""
     if not kind.statistics & ~Statistic.LIKELIHOODS or not seen:
-        return CellRule(ratios.inputs, [output], ratios.index, _limits_for(kind, ratios)[None])
+        return CellRule(ratios.inputs, [output], ratios.cell_index, _limits_for(kind, ratios)[None])
     inputs = [each for group in seen.values() for each in group]
     if Statistic.NAIVE_LIKELIHOODS in kind.statistics:
         groups = Groups(kind, tuple(seen), tuple(map(len, seen.values())))
@@ -84,7 +84,7 @@ def _limits_for(kind: Kind, ratios: Ratios) -> Limits:
     """The response to each cell. A Gaussian signal may need quadrature, so many cells take their bins'."""
     if isinstance(kind.signal, Gaussian) and len(ratios.log_ratios) > _MOST_INTEGRATED:
         bins = np.rint(ratios.log_ratios * 2**BIN_BITS).astype(np.int64).clip(-LAST_BIN, LAST_BIN)
-        return _limits_of_bins(kind)[bins + LAST_BIN]
+        return _limits_of_bins(kind).take(bins + LAST_BIN, axis=0)
     return _without_counts(kind, ratios.log_ratios, ratios.tie_widths)
 
 
@@ -140,7 +140,7 @@ class CountingRule(NamedTuple):
     def play(self, worlds: Worlds) -> None:
         """Give the agent its row."""
         ratios, sizes, rows = self.ratios, np.array(self.groups.sizes), worlds.stacked(self.inputs)
-        fitted = worlds.cells(ratios.inputs, ratios.index).copy()
+        fitted = worlds.cells(ratios.inputs, ratios.cell_index).copy()
         hashes = np.random.default_rng(0).integers(2**63, size=len(sizes))
         cells, firsts = worlds.distinct(worlds.keys(rows, hashes.repeat(sizes)) + fitted)
         ones = np.add.reduceat(observations(rows, firsts), sizes.cumsum() - sizes, dtype=np.int64)
@@ -154,7 +154,7 @@ class CountingRule(NamedTuple):
 def _tabulated(groups: Groups) -> tuple[Index, Limits]:
     """A cell for each combination of counts."""
     shape = np.add(groups.sizes, 1)
-    ones = np.indices(shape).reshape(len(shape), -1)
+    ones = np.indices(list(shape)).reshape(len(shape), -1)
     places, even = shape.prod() // shape.cumprod(), np.zeros(ones.shape[1])
     return Index.of(places.repeat(groups.sizes), bins=len(even)), groups.limits(ones, even, even)[None]
 

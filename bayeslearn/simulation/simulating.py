@@ -2,28 +2,32 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..arguments import deadline_after, parse_memory, seed_of, whole_number
+from ..compiled import Ints
 from ..errors import InputError, TooLargeError
 from ..exact.solved import SolvedNetwork
 from ..jobs import check_jobs
 from ..model import HALF, Setting, check_choice
 from ..network import Adjacency, Graph, Network
+from ..orders.recipes import Draw
 from ..orders.resolve import prepare_order
 from ..results.arranging import order_name, unused_edges
 from ..results.options import GIVEN_ORDER
 from . import effort
 from .agents import RULES, Agents
-from .batches import PILOT, Batches, stream
+from .batches import PILOT, Batches, Player, stream
+from .drawn import play_drawn
 from .majority import MajorityAgents, fits_lanes
 from .result import Simulation
 from .rulebook import Outline
-from .tally import play_many
+from .tally import Tally, play_many
 
 MOST_RUNS = 10**8
 
@@ -68,27 +72,19 @@ def simulate(
     """
     runs, runs_per_order = checked_runs(runs, runs_per_order)
     agents = agents_of(G, q, model, ties, prior, rules, rng, n_jobs, memory, time_limit)
-    adjacency, setting, batches = agents.adjacency, agents.setting, agents.batches
-    prepared, labels = prepare_order(G, adjacency, order, q), adjacency.labels
+    adjacency, labels = agents.adjacency, agents.adjacency.labels
+    prepared = prepare_order(G, adjacency, order, q)
     options = agents.options(order_name(order, prepared))
     with advising(agents):
-        lanes = MajorityAgents(adjacency, setting) if fits_lanes(setting) else None
         if callable(prepared):
-            if lanes:
-                shared = runs_per_order or 1
-                tally = lanes.play_drawn(prepared, runs, shared, batches)
-            else:
-                tally, shared = agents.play_drawn(prepared, runs, runs_per_order)
+            tally, shared = _play_drawn(agents, prepared, runs, runs_per_order)
             return Simulation(options, None, shared, labels, tally)
-        if G.is_directed():
-            options = options._replace(unused_edges=unused_edges(G, adjacency, adjacency.under(prepared)))
-        if lanes:
-            player = lanes.player(prepared)
-        else:
-            outline = agents.solve(prepared)[0]
-            player = agents.player(outline, prepared, effort.worlds_for_runs(outline.network, runs))
-        ordered = tuple(map(labels.__getitem__, prepared.tolist()))
-        return Simulation(options, ordered, 1, labels, batches.play(player, runs))
+        tally = agents.batches.play(
+            _player(agents, prepared, partial(effort.worlds_for_runs, runs=runs)), runs
+        )
+    if G.is_directed():
+        options = options._replace(unused_edges=unused_edges(G, adjacency, adjacency.under(prepared)))
+    return Simulation(options, tuple(map(labels.__getitem__, prepared.tolist())), 1, labels, tally)
 
 
 def estimate(
@@ -107,21 +103,35 @@ def estimate(
 
     ``order`` is only the order's name. ``solved`` has the exact rules, if the caller has looked for them.
     """
-    turns = np.arange(len(network))
     with Batches(seed, n_jobs, deadline) as batches:
         agents = Agents(network, setting, "auto", memory, batches)
-        if fits_lanes(setting):
-            player = MajorityAgents(network, setting).player(turns)
-        else:
-            outline = (
-                agents.solve(turns)[0] if solved is None else Outline(network, setting, solved.circuit())
-            )
-            player = agents.player(outline, turns, effort.worlds_for_error(network, error))
-        pilot = play_many(player.play, player.runs_per_play, effort.PILOT_RUNS, stream(seed, PILOT))
-        runs = effort.runs_for_error(network, float(pilot.by_run.std()) / len(network), error)
-        return Simulation(
-            agents.options(order), network.labels, 1, network.labels, batches.play(player, runs)
+        player = _player(
+            agents, np.arange(len(network)), partial(effort.worlds_for_error, error=error), solved
         )
+        pilot = play_many(player.play, player.runs_per_play, effort.PILOT_RUNS, stream(seed, PILOT))
+        tally = batches.play(player, effort.runs_for_error(network, pilot.by_run.std() / len(network), error))
+    return Simulation(agents.options(order), network.labels, 1, network.labels, tally)
+
+
+def _player(
+    agents: Agents, order: Ints, worlds: Callable[[Network], int], solved: SolvedNetwork | None = None
+) -> Player:
+    if fits_lanes(agents.setting):
+        return MajorityAgents(agents.adjacency, agents.setting).player(order)
+    if solved is None:
+        outline = agents.outline(order)
+    else:
+        outline = Outline(agents.adjacency.under(), agents.setting, solved.circuit())
+    return agents.player(outline, order, worlds(outline.network))
+
+
+def _play_drawn(agents: Agents, draw: Draw, runs: int, runs_per_order: int | None) -> tuple[Tally, int]:
+    if not fits_lanes(agents.setting):
+        return play_drawn(agents, draw, runs, runs_per_order)
+    shared = runs_per_order or 1
+    return MajorityAgents(agents.adjacency, agents.setting).play_drawn(
+        draw, runs, shared, agents.batches
+    ), shared
 
 
 def agents_of(

@@ -53,7 +53,7 @@ class Tally(NamedTuple):
 
     def as_one_group(self, usual_size: int) -> "Tally":
         """The same runs, as a single group. The squares of a short group are scaled to its size."""
-        return self._replace(squares=self.by_node**2 * (usual_size / len(self.by_run)))
+        return self._replace(squares=self.by_node.astype(np.float64) ** 2 * (usual_size / len(self.by_run)))
 
     @staticmethod
     def total(tallies: Iterable["Tally"]) -> "Tally":

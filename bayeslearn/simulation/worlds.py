@@ -8,7 +8,7 @@ hash, and fitted weights a log likelihood ratio.
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,7 +68,7 @@ def limits_of(chances: Floats) -> Limits:
     return np.rint(chances * CERTAIN).astype(np.uint32, order="C")
 
 
-def packed(bits: NDArray[np.generic]) -> Bytes:
+def packed(bits: NDArray[np.bool_ | np.integer[Any]]) -> Bytes:
     """Bits, eight to a byte along the last axis."""
     return np.packbits(bits, axis=-1, bitorder="little")
 
@@ -244,7 +244,7 @@ def _draw(cells: Cells, states: Bytes, limits: Limits, seed: int, variable: int,
         random, state, drawn = _mixed(key ^ wrapping_product(byte, _GOLDEN)), np.int64(states[byte]), 0
         for bit in range(8):
             limit = limits[np.uint32(cells[np.uint64(8 * byte + bit)]), np.uint64(state >> bit & 1)]
-            excess = ((random >> 8 * bit & 255) << _FINE_BITS) - np.int64(limit)
+            excess = ((random >> 8 * bit & 255) << _FINE_BITS) - int(limit)
             if np.uint64(~excess) < np.uint64(1 << _FINE_BITS):
                 excess += shift_down(_mixed(random ^ bit), 64 - _FINE_BITS)
             drawn |= shift_down(excess, 63) << bit
