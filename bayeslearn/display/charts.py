@@ -46,7 +46,7 @@ def plot_quality(results: Any, *, ax: Axes | None = None) -> Axes:
         entries[line] = _with_mean(one)
     _whole_ticks(ax)
     keys = ["dashed: the mean, L", *["bars: 1 standard error"] * any(one.result.estimated for one in shown)]
-    return _legend_above(finish(ax, "Turn", "P(right)", entries), entries, [_shared_q(shown), *keys])
+    return _finished(ax, "Turn", "P(right)", entries, [_shared_q(shown), *keys])
 
 
 def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
@@ -68,7 +68,7 @@ def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
         entries[drawn] = _with_mean(one)
     _whole_ticks(ax)
     measure = "Share of simulated runs" if all(one.result.estimated for one in shown) else "Probability"
-    return _legend_above(finish(ax, "Number of right agents", measure, entries), entries, [_shared_q(shown)])
+    return _finished(ax, "Number of right agents", measure, entries, [_shared_q(shown)])
 
 
 def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
@@ -86,7 +86,7 @@ def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
     }
     ax.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
     _whole_ticks(ax)
-    return finish(ax, "Turn", "Probability", entries, q_text(solution.options))
+    return _finished(ax, "Turn", "Probability", entries, [q_text(solution.options)])
 
 
 def _opened(results: Any) -> Any:
@@ -123,8 +123,9 @@ def _with_mean(one: Series) -> str:
     return f"{one.name}, {how}{fitted}: L ≈ {estimate_text(result.network_quality, result.standard_error)}"
 
 
-def _legend_above(ax: Axes, entries: dict[Any, str], notes: list[str]) -> Axes:
-    """Qualities and counts can lie anywhere in the axes, so their legend stands above them."""
+def _finished(ax: Axes, x: str, y: str, entries: dict[Any, str], notes: list[str]) -> Axes:
+    """The data can lie anywhere in the axes, so the legend stands above them."""
+    finish(ax, x, y, entries)
     title = "; ".join(filter(None, notes))
     ax.legend(
         entries.keys(),

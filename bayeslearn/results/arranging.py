@@ -27,14 +27,14 @@ class Arrangement(NamedTuple):
     seed: int | None
 
 
-def order_name(order: Any, prepared: Ints | Draw | None = None) -> str:
+def order_name(order: Any, prepared: Ints | Draw) -> str:
     """What a result calls the user's ``order``, which ``prepare_order`` turned into ``prepared``."""
     if order is None:
         return "topological" if _rearranges(prepared) else GRAPH_ORDER
     return order if isinstance(order, str) else getattr(order, "__name__", GIVEN_ORDER)
 
 
-def _rearranges(prepared: Ints | Draw | None) -> bool:
+def _rearranges(prepared: Ints | Draw) -> bool:
     return isinstance(prepared, np.ndarray) and bool((prepared[1:] < prepared[:-1]).any())
 
 

@@ -103,6 +103,7 @@ def sweep(
             _fill(cells, row, found, gap_of)
         next(found, None)  # ends its task
     except KeyboardInterrupt:
+        found.close()  # stops the workers
         raise InterruptedSweep(_finished(cells, options, parsed, gap_of)) from None
     return _finished(cells, options, parsed, gap_of)
 
