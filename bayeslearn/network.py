@@ -39,20 +39,29 @@ class Adjacency:
             )
         if not len(G):
             raise InputError("the graph has no nodes; add at least one agent")
+        rows = dict((G.reverse(copy=False) if isinstance(G, nx.DiGraph) else G).adjacency())
         labels = tuple(G)
-        number = dict(zip(labels, range(len(labels)), strict=True))
-        sources = dict((G.reverse(copy=False) if isinstance(G, nx.DiGraph) else G).adjacency())
-        rows = list(map(sources.__getitem__, labels))
-        viewers = np.arange(len(labels)).repeat(np.fromiter(map(len, rows), np.int64, len(rows)))
-        seen = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.int64)
-        distinct = viewers != seen
-        return Adjacency._from_pairs(labels, viewers[distinct], seen[distinct])
+        numbers = dict(zip(labels, range(len(labels)), strict=True))
+        sources = list(rows.values() if tuple(rows) == labels else map(rows.__getitem__, labels))
+        degrees = np.fromiter(map(len, sources), np.int64, len(sources))
+        viewers = np.arange(len(labels)).repeat(degrees)
+        seen = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sources)), np.int64, len(viewers))
+        adjacency = Adjacency._from_pairs(labels, viewers, seen, viewers != seen)
+        vars(adjacency)["_numbers"] = numbers  # spares an order of labels the same work
+        return adjacency
 
     @classmethod
-    def _from_pairs(cls, labels: tuple[Hashable, ...], viewers: Ints, seen: Ints) -> Self:
-        size = len(labels)
-        pairs = np.sort(viewers * size + seen)
-        return cls(labels, pairs.searchsorted(np.arange(size + 1) * size), pairs % size)
+    def _from_pairs(cls, labels: tuple[Hashable, ...], viewers: Ints, seen: Ints, kept: Any = ...) -> Self:
+        bits = len(labels).bit_length()
+        pairs = (viewers << bits | seen).astype(np.int32 if bits < 16 else np.int64)[
+            kept
+        ]  # narrow ones sort faster
+        pairs.sort()
+        viewers, starts = (pairs >> bits).astype(np.int64), np.zeros(len(labels) + 1, np.int64)
+        np.bincount(viewers, minlength=len(labels)).cumsum(out=starts[1:])
+        made = cls(labels, starts, (pairs & (1 << bits) - 1).astype(np.int64))
+        vars(made)["viewers"] = viewers
+        return made
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -88,10 +97,10 @@ class Adjacency:
         except (KeyError, TypeError):
             numbers = np.array([self.number(label) for label in labels])  # names the unknown label
         counts = np.bincount(numbers, minlength=len(self))
-        for fault, nodes in (("repeats", counts > 1), ("misses", counts == 0)):
-            if nodes.any():
-                named = reprlib.repr([self.labels[node] for node in np.flatnonzero(nodes)[:7]])
-                raise InputError(f"the order {fault} {named}; name each node once")
+        if not len(numbers) == np.count_nonzero(counts) == len(self):
+            fault, nodes = ("repeats", counts > 1) if counts.max() > 1 else ("misses", counts == 0)
+            named = reprlib.repr([self.labels[node] for node in np.flatnonzero(nodes)[:7]])
+            raise InputError(f"the order {fault} {named}; name each node once")
         return numbers
 
     def under(self, permutation: Ints | None = None) -> Network:
@@ -99,10 +108,10 @@ class Adjacency:
         labels, viewers, seen = self.labels, self.viewers, self.seen
         if permutation is not None:
             labels = tuple(map(labels.__getitem__, permutation.tolist()))
-            turn = permutation.argsort()
+            turn = np.empty_like(permutation)
+            turn[permutation] = np.arange(len(turn))
             viewers, seen = turn[viewers], turn[seen]
-        earlier = seen < viewers
-        return Network._from_pairs(labels, viewers[earlier], seen[earlier])
+        return Network._from_pairs(labels, viewers, seen, seen < viewers)
 
 
 class Network(Adjacency):
@@ -110,8 +119,7 @@ class Network(Adjacency):
 
     def with_viewers(self, looking: np.ndarray[Any, np.dtype[np.bool_]]) -> Network:
         """The network in which only the marked agents see anybody."""
-        kept = looking[self.viewers]
-        return Network._from_pairs(self.labels, self.viewers[kept], self.seen[kept])
+        return Network._from_pairs(self.labels, self.viewers, self.seen, looking[self.viewers])
 
     @staticmethod
     def from_sees(sees: Sequence[Iterable[int]]) -> Network:

@@ -1,13 +1,18 @@
 """Reads the numbers that the kernels leave in the pool for each solved agent."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from fractions import Fraction
+
+import numpy as np
 
 from ..compiled import Floats, Ints
 from ..model import Number
 from .factors import Factor, size_of
 from .kernels.layout import FACTOR_HEADER, LIMBS, Records
+from .kernels.totals import INDEX_SIZE, add_by_denominator
+
+_WORDS_FOR_SUMS = 2**13
 
 
 def float_qualities(agents: Records, prior: Fraction) -> Floats:
@@ -27,28 +32,37 @@ def right_and_total(words: memoryview, marginal: int, prior: tuple[int, int]) ->
     return prior[0] * right_in_zero + prior[1] * right_in_one, (prior[0] + prior[1]) * total
 
 
-class ExactQualities:
-    """Agents that share a marginal share its quality. Reducing fractions is slow, so that waits."""
+def exact_qualities(pool: Ints, agents: Records, prior: Fraction) -> list[Number]:
+    """Agents that share a marginal share its quality."""
+    marginals, weights = agents["marginal"].tolist(), _weights(prior)
+    ratios = {marginal: right_and_total(pool.data, marginal, weights) for marginal in set(marginals)}
+    fractions = {ratio: Fraction(*ratio) for ratio in set(ratios.values())}
+    return [fractions[ratios[marginal]] for marginal in marginals]
 
-    def __init__(self, pool: Ints, agents: Records, prior: Fraction) -> None:
-        self._marginals: list[int] = agents["marginal"].tolist()
-        self._counts, words = Counter(self._marginals), pool.data
-        weights = prior.denominator - prior.numerator, prior.numerator
-        self._ratios = [right_and_total(words, marginal, weights) for marginal in self._counts]
 
-    def each(self) -> list[Number]:
-        fractions = {ratio: Fraction(*ratio) for ratio in set(self._ratios)}
-        by_marginal = dict(zip(self._counts, map(fractions.__getitem__, self._ratios), strict=True))
-        return list(map(by_marginal.__getitem__, self._marginals))
+def exact_mean(pool: Ints, agents: Records, prior: Fraction) -> Fraction:
+    """The mean quality, without the cost of reducing each."""
+    rights: dict[int, int] = defaultdict(int)
+    (in_zero, in_one), done, sums = _weights(prior), 0, np.empty(_WORDS_FOR_SUMS, np.int64)
+    while done < len(agents):
+        (done, end), at, words = add_by_denominator(agents, done, pool, sums), INDEX_SIZE, sums.data
+        if end == at:
+            sums = np.empty(4 * len(sums), np.int64)
+        while at < end:
+            length = words[at]
+            total, zero, one = (
+                int.from_bytes(words[i : i + length], "little")
+                for i in (at + 1, at + 1 + length, at + 1 + 2 * length)
+            )
+            rights[total] += in_zero * zero + in_one * one
+            at += 1 + 3 * length
+    common = math.lcm(*rights)
+    numerator = sum(right * (common // total) for total, right in rights.items())
+    return Fraction(numerator, common * prior.denominator * len(agents))
 
-    def mean(self) -> Fraction:
-        sums: dict[int, int] = defaultdict(int)
-        for (right, total), count in zip(self._ratios, self._counts.values(), strict=True):
-            sums[total] += count * right
-        common = math.lcm(*sums)
-        return Fraction(
-            sum(right * (common // total) for total, right in sums.items()), common * len(self._marginals)
-        )
+
+def _weights(prior: Fraction) -> tuple[int, int]:
+    return prior.denominator - prior.numerator, prior.numerator
 
 
 def law_at(pool: Ints, at: int, exact: bool) -> dict[int, tuple[Number, Number]]:

@@ -40,7 +40,13 @@ class Scheduler:
         while running:
             if favourite not in running:
                 favourite = next(name for name in self.winners if name in running)
-            for name in sorted(running, key=lambda name: name == favourite):
+            for name in sorted(
+                running,
+                key=lambda name: (
+                    running[name].least_work > FAVOURITES_LEAST,
+                    (name == favourite) != (running[name].least_work > FAVOURITES_LEAST),
+                ),
+            ):
                 method = running[name]
                 work = max(_FAVOUR * allowance, FAVOURITES_LEAST) if name == favourite else allowance
                 if work >= method.least_work and work > tried[name]:

@@ -12,7 +12,7 @@ from ..model import Number
 from .circuit import Circuit, Lookup, lookup_of, responses_of
 from .kernels.layout import CERTAIN, UNIT_NODE, UNSOLVED
 from .queries import Queries
-from .records import ExactQualities, float_qualities, law_at
+from .records import exact_mean, exact_qualities, float_qualities, law_at
 from .state import State
 
 
@@ -32,19 +32,15 @@ class SolvedNetwork(Queries):
         return np.asarray(self._agents["cases"] > UNSOLVED)
 
     @cached_property
-    def _exact_qualities(self) -> ExactQualities:
-        return ExactQualities(self._rules.pool, self._agents, self._prior)
-
-    @cached_property
     def qualities(self) -> list[Number]:
         if self._exact:
-            return self._exact_qualities.each()
+            return exact_qualities(self._rules.pool, self._agents, self._prior)
         return list(np.where(self.solved, float_qualities(self._agents, self._prior), np.nan).tolist())
 
     @cached_property
     def network_quality(self) -> Number:
         if self._exact:
-            return self._exact_qualities.mean()
+            return exact_mean(self._rules.pool, self._agents, self._prior)
         return math.fsum(float_qualities(self._agents, self._prior).tolist()) / len(self._agents)
 
     def found(self) -> dict[int, Number]:
@@ -52,9 +48,7 @@ class SolvedNetwork(Queries):
         solved = np.flatnonzero(self.solved)
         agents, pool, prior = self._agents[solved], self._rules.pool, self._prior
         each = (
-            ExactQualities(pool, agents, prior).each()
-            if self._exact
-            else float_qualities(agents, prior).tolist()
+            exact_qualities(pool, agents, prior) if self._exact else float_qualities(agents, prior).tolist()
         )
         return dict(zip(solved.tolist(), each, strict=True))
 

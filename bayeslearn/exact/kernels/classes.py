@@ -66,7 +66,7 @@ def _in_ratio(
         clear(left, 2 * length)
         add_product(left, length, offset(rows, pairs[i]), limbs, b, ratio_limbs)
         add_product(offset(left, length), length, offset(rows, pairs[i + 1]), limbs, a, ratio_limbs)
-        if compare(left, offset(left, length), length, 0):
+        if compare(left, offset(left, length), length):
             return False
     return True
 

@@ -7,6 +7,8 @@ from .joining import join
 from .layout import DONE, LEAVES, Records
 from .loading import load
 
+_WORTH_MOVING = 1024  # words of the stack that a result frees by moving down
+
 
 @inner
 def contract(
@@ -30,16 +32,21 @@ def contract(
         )
         if status != DONE:
             return status
-        steps[step].at = top
+        steps[step].at = steps[step].bottom = top
         top += factor_size(offset(space, top))
         while step != root and steps[steps[step].parent].right == step:
             right, step = offset(space, steps[step].at), steps[step].parent
-            at = steps[step].at = steps[steps[step].left].at
-            left, result = offset(space, at), offset(space, top)
-            status = join(left, right, steps[step].keep, step == root, result, room - top, control)
+            left, result = steps[steps[step].left], offset(space, top)
+            status = join(
+                offset(space, left.at), right, steps[step].keep, step == root, result, room - top, control
+            )
             if status != DONE:
                 return status
-            top = at + copy_factor(result, left)
+            steps[step].bottom, steps[step].at = left.bottom, top
+            top += factor_size(result)
+            if top - left.bottom > _WORTH_MOVING or step == root:
+                steps[step].at = left.bottom
+                top = left.bottom + copy_factor(result, offset(space, left.bottom))
         if step == root:
             return DONE
         step = steps[steps[step].parent].right

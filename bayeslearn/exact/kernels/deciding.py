@@ -1,7 +1,7 @@
 """From the law of what an agent sees to the case of each observation. See ``model/kinds.py``."""
 
 from ...compiled import inner
-from ...words import Words, offset
+from ...words import Words, as_float, as_word, offset
 from .factors import factor_size, lacks, stride
 from .layout import (
     BOUND,
@@ -20,7 +20,17 @@ from .layout import (
     WIDEST_MARGIN,
     Records,
 )
-from .weights import UNSURE, add_product, clear, compare, is_faint, is_zero, limbs_for
+from .weights import (
+    SCALING_ROUNDINGS,
+    UNSURE,
+    add_product,
+    clear,
+    compare,
+    compare_floats,
+    in_proportion,
+    is_faint,
+    is_zero,
+)
 
 
 @inner
@@ -53,29 +63,35 @@ def cases_of(kind: Words) -> Words:
 
 
 @inner
-def _level(factor: Words, row: Words, thresholds: Words, products: Words) -> int:
-    """Where a row's likelihood ratio lies among the thresholds, or -1 if floats cannot tell."""
-    bound, length, threshold_length = (
-        factor[BOUND] + thresholds[BOUND],
-        stride(factor) >> 1,
-        stride(thresholds) >> 1,
-    )
-    limbs = limbs_for(bound) if factor[LIMBS] else 0
-    zero, one = products, offset(products, max(limbs, 1))
-    low, high = 0, thresholds[ROWS]
+def _side(row: Words, limbs: int, threshold: Words, threshold_limbs: int, products: Words) -> int:
+    """Whether a row of integers lies below a threshold, at it or above it."""
+    length = limbs + threshold_limbs
+    zero, one = products, offset(products, length)
+    clear(products, 2 * length)
+    add_product(zero, length, offset(row, 1), limbs, offset(threshold, 1 + threshold_limbs), threshold_limbs)
+    add_product(one, length, offset(row, 1 + limbs), limbs, offset(threshold, 1), threshold_limbs)
+    return compare(one, zero, length)
+
+
+@inner
+def _level(factor: Words, row: Words, thresholds: Words, as_floats: Words, products: Words) -> int:
+    """Where a row's likelihood ratio lies among the thresholds, or -1 if its floats cannot tell.
+
+    Integers are compared as floats too, and multiplied out only where that leaves doubt.
+    """
+    limbs, low, high = factor[LIMBS], 0, thresholds[ROWS]
+    zero, one = in_proportion(offset(row, 1), offset(row, 1 + max(limbs, 1)), limbs)
+    roundings = 2 * SCALING_ROUNDINGS + 4 + (0 if limbs else factor[BOUND])
     while low < high:
         middle = (low + high) >> 1
-        threshold = offset(thresholds, FACTOR_HEADER + middle * stride(thresholds) + 1)
-        clear(products, 2 * max(limbs, 1))
-        add_product(
-            zero, limbs, offset(row, 1), factor[LIMBS], offset(threshold, threshold_length), thresholds[LIMBS]
+        side = compare_floats(
+            one * as_float(as_floats[2 * middle]), zero * as_float(as_floats[2 * middle + 1]), roundings
         )
-        add_product(one, limbs, offset(row, 1 + length), factor[LIMBS], threshold, thresholds[LIMBS])
-        side = compare(one, zero, limbs, bound + 4)
-        if side == UNSURE:
-            return -1
-        if not side:
-            return int(2 * middle + 1)
+        if side == UNSURE and limbs:
+            threshold = offset(thresholds, FACTOR_HEADER + middle * stride(thresholds))
+            side = _side(row, limbs, threshold, thresholds[LIMBS], products)
+        if side == UNSURE or not side:
+            return -1 if side else int(2 * middle + 1)
         low, high = (middle + 1, high) if side > 0 else (low, middle)
     return 2 * low
 
@@ -95,8 +111,13 @@ def find_cases(
     """Each row's case as far as its level and its margin decide that, or IMPOSSIBLE."""
     thresholds, limbs, step = thresholds_of(kind), factor[LIMBS], stride(factor)
     widest, levels = cases_of(kind)[WIDEST_MARGIN], 2 * thresholds[ROWS] + 1
-    if lacks(room, factor[ROWS] + step + stride(thresholds) + 2, control):
+    if lacks(room, factor[ROWS] + levels + step + stride(thresholds), control):
         return NO_ROOM
+    as_floats, products = offset(cases, factor[ROWS]), offset(cases, factor[ROWS] + levels)
+    for i in range(thresholds[ROWS]):
+        weights = offset(thresholds, FACTOR_HEADER + i * stride(thresholds) + 1)
+        zero, one = in_proportion(weights, offset(weights, stride(thresholds) >> 1), thresholds[LIMBS])
+        as_floats[2 * i], as_floats[2 * i + 1] = as_word(zero), as_word(one)
     for i in range(factor[ROWS]):
         if control[STOP]:
             return OVER_WORK
@@ -106,8 +127,8 @@ def find_cases(
             continue
         if not agent.rounded and is_faint(offset(row, 1), limbs) and is_faint(offset(row, 2), limbs):
             return IN_DOUBT
-        if agent.decided != LEVELS_IN_PYTHON:
-            level = _level(factor, row, thresholds, offset(cases, factor[ROWS]))
+        if thresholds[ROWS] and agent.decided != LEVELS_IN_PYTHON:
+            level = _level(factor, row, thresholds, as_floats, products)
             if level < 0:
                 return IN_DOUBT
         for j in range(control[OBSERVED] if widest else 0):

@@ -20,6 +20,7 @@ from .layout import (
     PAUSED,
     TURN,
     UNSOLVED,
+    WIDTH,
     Records,
 )
 from .planning import assign_positions, plan_greedily
@@ -41,6 +42,14 @@ def _is_short(pool: Words, steps: Records, leaves: int, integers: Words) -> bool
             return False
         bound += weights[BOUND]
     return limbs_for(bound) <= _SHORT_LIMBS
+
+
+@inner
+def _are_roots(pool: Words, steps: Records, leaves: int) -> bool:
+    widest = 0
+    for leaf in range(leaves):
+        widest = max(widest, pool[steps[leaf].node + WIDTH])
+    return widest == 1
 
 
 @lean_kernel
@@ -92,6 +101,27 @@ def eliminate_in_turn(
                 independent and gather_marginals(pool, variables, steps, observed, count, exact, control)
             ):
                 status = gather(pool, variables, steps, observed, count, exact, control)
+                if (
+                    status == DONE
+                    and not agent.independent
+                    and control[LEAVES] == count == degree
+                    and _are_roots(pool, steps, count)
+                ):
+                    agent.independent = 1
+                    status = take_over(
+                        number,
+                        starts,
+                        seen,
+                        agents,
+                        variables,
+                        address(twins),
+                        pool,
+                        len(pool_array),
+                        control,
+                    )
+                    if status != NO_TWIN:
+                        break
+                    status = DONE
             if status == DONE:
                 status = plan_greedily(pool, variables, steps, space, room, control)
             if status == DONE:

@@ -1,7 +1,7 @@
 """What all kernels on factors share: sizes, hash indexes, and the checks of room and work."""
 
 from ...compiled import inner
-from ...words import Words, as_word, offset, shift_down, wrapping_product
+from ...words import Words, as_word, highest_bit, offset, shift_down, trailing_zeros, wrapping_product
 from .layout import ALLOWANCE, BOUND, FACTOR_HEADER, LIMBS, NEEDED, PAUSE_AT, ROWS, WORK_DONE, WORK_LIMIT
 from .weights import SCALING_ROUNDINGS, copy, scaled, top_limb
 
@@ -23,9 +23,8 @@ def factor_size(factor: Words) -> int:
 @inner
 def index_shape(mask: int, keys: int) -> tuple[int, int]:
     """The slots of an index for some keys under a mask, and its hash shift: 0 if a key is its own slot."""
-    slots, shift = 4, 62
-    while slots < 2 * keys:
-        slots, shift = 2 * slots, shift - 1
+    slots = highest_bit(max(4 * keys - 1, 4))
+    shift = 64 - trailing_zeros(slots)
     return (mask + 1, 0) if mask < 2 * slots else (slots, shift)
 
 

@@ -12,7 +12,6 @@ from .layout import (
     HALVED,
     LIMBS,
     MASK,
-    NEEDED,
     NO_ROOM,
     OVER_WORK,
     PLAIN,
@@ -103,30 +102,51 @@ def _place(
 
 
 @inner
+def _match_all(a: Words, b: Words, shared: int, skip: int, triples: Words) -> int:
+    """As ``_match``, for factors so small that trying every pair beats an index."""
+    a_step, b_step, count = stride(a), stride(b), 0
+    for at in range(0, a[ROWS] * a_step, a_step):
+        key = a[FACTOR_HEADER + at]
+        for j in range(b[ROWS]):
+            other = b[FACTOR_HEADER + j * b_step]
+            triples[count], triples[count + 1], triples[count + 2] = at, j * b_step, key + (other & ~shared)
+            count += 0 if (key ^ other) & shared | key & skip else 3
+    return count // 3
+
+
+@inner
+def _chain_rows(a: Words, b: Words, shared: int, skip: int, heads: Words, shift: int, chain: Words) -> int:
+    """Chain b's rows by slot. A head also counts its chain, which gives a bound on the pairs."""
+    a_step, b_step, pairs = stride(a), stride(b), 0
+    for j in range(b[ROWS]):
+        slot = first_slot(b[FACTOR_HEADER + j * b_step] & shared, shift)
+        chain[j] = heads[slot] & _ROW_BITS
+        heads[slot] = ((heads[slot] >> 32) + 1) << 32 | j + 1
+    for i in range(a[ROWS]):
+        key = a[FACTOR_HEADER + i * a_step]
+        pairs += (heads[first_slot(key & shared, shift)] >> 32) * (key & skip == 0)
+    return pairs
+
+
+@inner
 def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: int, control: Words) -> int:
     """With ``halving``, half of a's rows stand for all, and the result is a halved factor."""
-    a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
+    a_rows, a_step, b_rows = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER)
     shared, summed = a[MASK] & b[MASK] & ~control[COUNTER], (a[MASK] | b[MASK]) ^ mask | control[COUNTER]
     skip, pivot = (highest_bit(a[MASK]), highest_bit(mask)) if halving else (0, 0)
-
-    # Chain b's rows by slot. A head also counts its chain, which bounds the result.
     head_slots, head_shift = index_shape(shared, 2 * b[ROWS])
-    scratch = head_slots + b[ROWS] + 3 * _BATCH + 2
+    scratch, small = head_slots + b[ROWS] + 3 * _BATCH + 5, a[ROWS] * b[ROWS] <= _BATCH
     if lacks(room, FACTOR_HEADER + scratch, control):
         return NO_ROOM
     room -= scratch
     place = offset(out, room)
     heads, chain = offset(place, 2), offset(place, 2 + head_slots)
     triples = offset(chain, b[ROWS])
-    clear(place, 2 + head_slots)
-    for j in range(b[ROWS]):
-        slot = first_slot(b_rows[j * b_step] & shared, head_shift)
-        chain[j] = heads[slot] & _ROW_BITS
-        heads[slot] = ((heads[slot] >> 32) + 1) << 32 | j + 1
-    pairs = 0
-    for i in range(a[ROWS]):
-        key = a_rows[i * a_step]
-        pairs += (heads[first_slot(key & shared, head_shift)] >> 32) * (key & skip == 0)
+    if small:
+        pairs, place[0] = _match_all(a, b, shared, skip, triples), a[ROWS] * a_step
+    else:
+        clear(place, 2 + head_slots)
+        pairs = _chain_rows(a, b, shared, skip, heads, head_shift, chain)
     work = CALL_WORK + a[ROWS] // 2 + min(pairs, 2**34) * (1 + a[LIMBS] * b[LIMBS] // 4)
     if not affords(work * (3 if pairs > _CACHED_PAIRS else 1), control):
         return OVER_WORK
@@ -145,11 +165,10 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
     room -= FACTOR_HEADER + slots + 1
     index, cleared = offset(out_rows, room + 1), 0
     clear(index, slots)
-    while place[0] < a[ROWS] * a_step:
-        count = _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
+    while True:
+        count = pairs if small else _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
         reach = min(out[ROWS] + count, most_rows) * step
         if reach > room:
-            control[NEEDED] = max(int(reach * (a[ROWS] * a_step / max(place[0], a_step))) - room, 1)
             return NO_ROOM
         if control[STOP]:
             return OVER_WORK
@@ -157,7 +176,8 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
         cleared = max(reach, cleared)
         _place(triples, count, out, pivot, index, shift, summed != 0)
         add_row_products(triples, count, out_rows, limbs, a_rows, a[LIMBS], b_rows, b[LIMBS])
-    return DONE
+        if place[0] >= a[ROWS] * a_step:
+            return DONE
 
 
 @inner

@@ -93,11 +93,13 @@ AGENT = np.dtype(
 # `owner` is the variable's node, and `marginal` the node that may stand for it and its ancestors, if any.
 # Variables with the same `law` have the same marginal. `fixed` is 1 + the value that evidence gives it, or 0.
 # The rest is scratch.
-VARIABLE = _record("owner marginal law fixed votes kept visit mark first_use uses score top next position")
+VARIABLE = _record(
+    "owner marginal law fixed votes kept visit mark first_use uses score top next bit position"
+)
 
 # A plan is a binary tree of steps. The first steps are leaves, which load a node; each later step
 # joins two earlier ones and keeps the positions in `keep`.
-STEP = _record("node left right parent keep scope width at")
+STEP = _record("node left right parent keep scope width bits at bottom")
 NONE = -1
 
 # The frontier: this header, the variable at each position, and the last turn at which each is seen.

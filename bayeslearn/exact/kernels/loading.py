@@ -27,6 +27,9 @@ from .layout import (
 )
 from .weights import copy
 
+_BY_BYTES_FROM_ROWS = 256
+_BYTE_TABLES = 8 * 256
+
 
 @inner
 def _moved(key: int, moves: Words, count: int) -> int:
@@ -35,6 +38,27 @@ def _moved(key: int, moves: Words, count: int) -> int:
     for i in range(count):
         moved |= (key >> moves[2 * i] & 1) << moves[2 * i + 1]
     return moved
+
+
+@inner
+def _move_keys(factor: Words, moves: Words, count: int, room: int) -> None:
+    """Move the bits of all keys: a byte at a time if there are many, and room past the factor for tables."""
+    size, step = factor_size(factor), stride(factor)
+    if factor[ROWS] < _BY_BYTES_FROM_ROWS or size + _BYTE_TABLES > room:
+        for at in range(FACTOR_HEADER, size, step):
+            factor[at] = _moved(factor[at], moves, count)
+        return
+    tables = offset(factor, size)
+    for byte in range(8):
+        tables[256 * byte] = 0
+        for bit in range(8):
+            moved = _moved(1 << 8 * byte + bit, moves, count)
+            for lower in range(256 * byte, 256 * byte + (1 << bit)):
+                tables[lower + (1 << bit)] = tables[lower] | moved
+    for at in range(FACTOR_HEADER, size, step):
+        key, factor[at] = factor[at], 0
+        for byte in range(8):
+            factor[at] |= tables[256 * byte + (key >> 8 * byte & 255)]
 
 
 @inner
@@ -47,8 +71,7 @@ def move(factor: Words, moves: Words, count: int, out: Words, room: int, control
         return OVER_WORK
     copy_factor(factor, out)
     out[MASK] = _moved(factor[MASK], moves, count)
-    for at in range(FACTOR_HEADER, size, stride(factor)):
-        out[at] = _moved(factor[at], moves, count)
+    _move_keys(out, moves, count, room)
     return DONE
 
 
@@ -76,7 +99,7 @@ def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: i
     entries, step = offset(node, NODE_HEADER + 2 * width), stride(responses)
     if lacks(room, FACTOR_HEADER + node[ENTRIES] * step + 2 * width, control):
         return NO_ROOM
-    if not affords(CALL_WORK + node[ENTRIES] * (width + step) // 8, control):
+    if not affords(CALL_WORK + node[ENTRIES] * (min(width, 6) + step) // 8, control):
         return OVER_WORK
     moves = offset(out, room - 2 * width)
     free = mask = fixed = evidence = 0
@@ -89,19 +112,23 @@ def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: i
             moves[2 * free], moves[2 * free + 1] = stored_at, variable.position
             mask |= 1 << variable.position
             free += 1
-    rows, counted = 0, node[OUTPUTS] if control[COUNTER] else 0
+    rows = 0
     for entry in range(node[ENTRIES]):
-        stored = entries[2 * entry]
-        if stored & fixed == evidence:
-            row = offset(out, FACTOR_HEADER + rows * step)
-            copy(offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step), row, step)
-            row[0] = _moved(stored, moves, free)
-            for i in range(counted):
-                row[0] += variables[node[NODE_HEADER + i]].votes * (
-                    stored >> node[NODE_HEADER + width + i] & 1
-                )
+        if entries[2 * entry] & fixed == evidence:
+            row, weights = (
+                offset(out, FACTOR_HEADER + rows * step),
+                offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step),
+            )
+            row[0], row[1], row[2] = entries[2 * entry], weights[1], weights[2]
+            copy(offset(weights, 3), offset(row, 3), step - 3)
             rows += 1
     out[ROWS], out[LIMBS], out[BOUND] = rows, responses[LIMBS], responses[BOUND]
+    _move_keys(out, moves, free, room - 2 * width)
+    counted = node[OUTPUTS] if control[COUNTER] else 0
+    for i in range(counted):
+        variable = variables[node[NODE_HEADER + i]]
+        for at in range(FACTOR_HEADER, factor_size(out), step):
+            out[at] += variable.votes * (out[at] >> variable.position & 1)
     out[MASK], out[FORM] = mask | control[COUNTER], PLAIN if fixed or counted else node[NODE_FORM]
     return DONE
 

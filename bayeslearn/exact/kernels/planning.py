@@ -22,13 +22,16 @@ from .weights import clear
 # A step's scope is a run of uses. A use names a variable and the step, and links to the variable's next use.
 _VARIABLE, _STEP, _NEXT_USE, _USE = range(4)
 _LOOKAHEAD = 12
+# Widths are only guessed, from a word in which each variable has one bit, shared with every 64th other.
+_HOPELESS = 44
 
 
 @inner
-def _add_use(variables: Records, x: int, step: int, space: Words, at: int) -> None:
+def _add_use(variables: Records, steps: Records, x: int, step: int, space: Words, at: int) -> None:
     space[at + _VARIABLE], space[at + _STEP], space[at + _NEXT_USE] = x, step, variables[x].first_use
     variables[x].first_use = at
     variables[x].uses += 1
+    steps[step].bits |= variables[x].bit
 
 
 @inner
@@ -36,48 +39,45 @@ def _list_uses(
     pool: Words, variables: Records, steps: Records, space: Words, at: int, room: int, control: Words
 ) -> int:
     """Write the leaves' scopes from ``at`` on. Returns their end, or NONE if they do not fit."""
-    needed = at
+    needed, bit = at, 0
     for leaf in range(control[LEAVES]):
         node = offset(pool, steps[leaf].node)
         needed += _USE * node[WIDTH] + 2 * node[OUTPUTS]
         for i in range(node[OUTPUTS]):
             variable = variables[node[NODE_HEADER + i]]
             variable.first_use, variable.uses, variable.score, variable.top = NONE, 0, POSITIONS, NONE
+            variable.bit, bit = 1 << (bit & 63), bit + 1
     if lacks(room, needed, control):
         return NONE
     for leaf in range(control[LEAVES]):
         node = offset(pool, steps[leaf].node)
-        steps[leaf].scope = at
+        steps[leaf].scope, steps[leaf].bits = at, 0
         for i in range(node[WIDTH]):
             if not variables[node[NODE_HEADER + i]].fixed:
-                _add_use(variables, node[NODE_HEADER + i], leaf, space, at)
+                _add_use(variables, steps, node[NODE_HEADER + i], leaf, space, at)
                 at += _USE
         steps[leaf].width = (at - steps[leaf].scope) // _USE
     return at
 
 
 @inner
-def _enqueue(variables: Records, steps: Records, x: int, space: Words, at: int, control: Words) -> int:
+def _enqueue(variables: Records, steps: Records, x: int, space: Words, at: int) -> int:
     """Queue a variable by the width of the factor that eliminating it needs. Returns the words in use."""
     if variables[x].kept or variables[x].fixed:
         return at
-    control[STAMP] += 1
-    stamp, score, previous, use = control[STAMP], 0, NONE, variables[x].first_use
-    while use != NONE and score < POSITIONS:
+    bits, previous, use = 0, NONE, variables[x].first_use
+    while use != NONE and count_ones(bits) < _HOPELESS:
         step = steps[space[use + _STEP]]
         if step.parent == NONE:
-            for i in range(step.width):
-                variable = variables[space[step.scope + _USE * i]]
-                score += variable.mark != stamp
-                variable.mark = stamp
-            previous = use
+            bits, previous = bits | step.bits, use
         elif previous == NONE:
             variables[x].first_use = space[use + _NEXT_USE]
         else:
             space[previous + _NEXT_USE] = space[use + _NEXT_USE]
         use = space[use + _NEXT_USE]
+    score = count_ones(bits)
     variables[x].score = score
-    if score >= POSITIONS:
+    if score >= _HOPELESS:
         return at
     space[at], space[at + 1] = x, space[score]
     space[score] = at
@@ -90,17 +90,16 @@ def _chain(
 ) -> int:
     """Join some steps, taking next the one that adds the fewest variables. Returns the count of steps."""
     control[STAMP] += 1
-    stamp, joined = control[STAMP], NONE
+    stamp, joined, bits = control[STAMP], NONE, 0
     for taken in range(count):
         best, fewest = taken, 1 << 30
         for candidate in range(taken, min(count, taken + _LOOKAHEAD)):
-            step, added = steps[bucket[candidate]], 0
-            for i in range(step.width):
-                added += variables[space[step.scope + _USE * i]].mark != stamp
+            added = count_ones(steps[bucket[candidate]].bits & ~bits)
             if added < fewest:
                 best, fewest = candidate, added
         chosen = bucket[best]
         bucket[best], bucket[taken] = bucket[taken], chosen
+        bits |= steps[chosen].bits
         for i in range(steps[chosen].width):
             variable = variables[space[steps[chosen].scope + _USE * i]]
             variable.mark = stamp
@@ -124,15 +123,15 @@ def plan_greedily(
     at = _list_uses(pool, variables, steps, space, POSITIONS + leaves, room, control)
     if at == NONE:
         return NO_ROOM
-    clear(space, POSITIONS)
+    clear(space, _HOPELESS)
     for leaf in range(leaves):
         steps[leaf].parent = NONE
     for leaf in range(leaves):
         node = offset(pool, steps[leaf].node)
         for i in range(node[OUTPUTS]):
-            at = _enqueue(variables, steps, node[NODE_HEADER + i], space, at, control)
+            at = _enqueue(variables, steps, node[NODE_HEADER + i], space, at)
     score = 0
-    while score < POSITIONS:
+    while score < _HOPELESS:
         entry = space[score]
         if not entry:
             score += 1
@@ -141,28 +140,28 @@ def plan_greedily(
         x = space[entry]
         if variables[x].score != score or variables[x].uses < 2:
             continue
-        if lacks(room, at + (_USE + 2) * POSITIONS, control):
-            return NO_ROOM
-        count, use = 0, variables[x].first_use
+        count, uses, use = 0, 0, variables[x].first_use
         while use != NONE:
             if steps[space[use + _STEP]].parent == NONE:
                 bucket[count] = space[use + _STEP]
-                count += 1
+                count, uses = count + 1, uses + steps[bucket[count]].width
             use = space[use + _NEXT_USE]
+        if lacks(room, at + (_USE + 2) * uses, control):
+            return NO_ROOM
         made = _chain(variables, steps, bucket, count, made, space, control)
         result, stamp = steps[made - 1], control[STAMP]
-        result.scope, result.width = at, 0
+        result.scope, result.width, result.bits = at, 0, 0
         for joined in range(count):
             for i in range(steps[bucket[joined]].width):
                 x = space[steps[bucket[joined]].scope + _USE * i]
                 if variables[x].mark == stamp and (variables[x].uses or variables[x].kept):
-                    _add_use(variables, x, made - 1, space, at)
+                    _add_use(variables, steps, x, made - 1, space, at)
                     at += _USE
                     result.width += 1
                 variables[x].mark = 0
         for i in range(result.width):
-            at = _enqueue(variables, steps, space[result.scope + _USE * i], space, at, control)
-        score = min(score, result.width)
+            at = _enqueue(variables, steps, space[result.scope + _USE * i], space, at)
+        score = min(score, count_ones(result.bits))
     count = 0
     for step in range(made):
         if steps[step].parent == NONE:

@@ -27,6 +27,7 @@ from .layout import (
     NO_ROOM,
     NODE_FORM,
     NODE_HEADER,
+    NONE,
     OBSERVED,
     OUTPUTS,
     OVER_WORK,
@@ -44,7 +45,7 @@ from .weights import add, add_product, clear, copy, limbs_for, share
 
 _AGENT_WORK = 50
 _LONGEST_KEPT = 16  # where floats are asked for, integers of more words would outgrow the rules
-_CHOSEN = 1 << 62
+_REPEATED = 1 << 62
 
 
 @inner
@@ -99,28 +100,31 @@ def _store(law: Words, pool: Words, control: Words) -> int:
 
 
 @inner
-def _project(entries: Words, count: int, mask: int, scratch: Words) -> int:
-    """Cut a rule's keys down to ``mask``, unless two with different responses meet. Returns the count."""
+def _index(entries: Words, count: int, mask: int, index: Words) -> int:
+    """Index a rule's entries by their keys. Returns the hash shift."""
     slots, shift = index_shape(mask, count)
-    clear(scratch, slots)
+    clear(index, slots)
     for i in range(count):
-        slot = find_slot(scratch, shift, entries, 2, mask, entries[2 * i] & mask)
-        if not scratch[slot]:
-            scratch[slot] = i + 1
-        elif entries[2 * scratch[slot] - 1] != entries[2 * i + 1]:
-            return 0
-    distinct = 0
-    for slot in range(slots):
-        if scratch[slot]:
-            entries[2 * scratch[slot] - 1] |= _CHOSEN
+        index[find_slot(index, shift, entries, 2, mask, entries[2 * i])] = i + 1
+    return shift
+
+
+@inner
+def _without(bit: int, entries: Words, count: int, mask: int, index: Words, shift: int) -> int:
+    """Drop a bit from a rule's keys, unless it ever changes the response. Returns the new count, or 0."""
     for i in range(count):
-        if entries[2 * i + 1] & _CHOSEN:
-            entries[2 * distinct], entries[2 * distinct + 1] = (
-                entries[2 * i] & mask,
-                entries[2 * i + 1] ^ _CHOSEN,
-            )
-            distinct += 1
-    return distinct
+        if entries[2 * i] & bit:
+            other = index[find_slot(index, shift, entries, 2, mask, entries[2 * i] ^ bit)]
+            if other and entries[2 * other - 1] != entries[2 * i + 1]:
+                for earlier in range(i):
+                    entries[2 * earlier + 1] &= ~_REPEATED
+                return 0
+            entries[2 * i + 1] |= _REPEATED if other else 0
+    kept = 0
+    for i in range(count):
+        entries[2 * kept], entries[2 * kept + 1] = entries[2 * i] & ~bit, entries[2 * i + 1]
+        kept += not entries[2 * i + 1] & _REPEATED
+    return kept
 
 
 @inner
@@ -209,7 +213,7 @@ def settle(
             entries[2 * count], entries[2 * count + 1] = key, response
             count += 1
 
-    action, width = number, 1
+    action, width, shift = number, 1, NONE
     for j in range(control[OBSERVED] - 1, -1, -1):
         bit = 1 << variables[observed[j]].position
         if control[STOP]:
@@ -217,9 +221,10 @@ def settle(
         if copied & bit:
             action = observed[j]
         elif not copied:
-            distinct = _project(entries, count, mask ^ bit, scratch)
-            if distinct:
-                count, mask = distinct, mask ^ bit
+            shift = _index(entries, count, mask, scratch) if shift == NONE else shift
+            kept = _without(bit, entries, count, mask, scratch, shift)
+            if kept:
+                count, mask, shift = kept, mask ^ bit, NONE
             else:
                 width += 1
 

@@ -30,13 +30,14 @@ def copy(words: Words, out: Words, count: int) -> None:
 
 
 @inner
-def add(total: Words, a: Words, limbs: int) -> None:
-    """total += a, which must fit."""
+def add(total: Words, a: Words, limbs: int) -> int:
+    """total += a. Returns the carry."""
     if limbs == 0:
         total[0] = as_word(as_float(total[0]) + as_float(a[0]))
     carry = 0
     for i in range(limbs):
         total[i], carry = multiply_add(a[i], 1, total[i], carry)
+    return carry
 
 
 @inner
@@ -109,13 +110,16 @@ def is_faint(weight: Words, limbs: int) -> bool:
 
 
 @inner
-def compare(a: Words, b: Words, limbs: int, roundings: int) -> int:
-    """The sign of a - b, or UNSURE if the floats' worst possible error could change it."""
-    if limbs == 0:
-        x, y = as_float(a[0]), as_float(b[0])
-        if abs(x - y) <= roundings * _ROUNDING * (x + y) + _UNDERFLOW:
-            return UNSURE
-        return 1 if x > y else -1
+def compare_floats(x: float, y: float, roundings: int) -> int:
+    """The sign of x - y, or UNSURE if the worst possible error of so many roundings could change it."""
+    if abs(x - y) <= roundings * _ROUNDING * (x + y) + _UNDERFLOW:
+        return UNSURE
+    return 1 if x > y else -1
+
+
+@inner
+def compare(a: Words, b: Words, limbs: int) -> int:
+    """The sign of the difference of two integers."""
     for i in range(limbs - 1, -1, -1):
         if a[i] != b[i]:
             return 1 if a[i] ^ _SIGN_BIT > b[i] ^ _SIGN_BIT else -1
@@ -143,10 +147,16 @@ def scaled(weight: Words, limbs: int, top: int) -> float:
 
 
 @inner
+def in_proportion(a: Words, b: Words, limbs: int) -> tuple[float, float]:
+    """Two floats in the ratio of two weights, each after at most SCALING_ROUNDINGS more roundings."""
+    if not limbs:
+        return as_float(a[0]), as_float(b[0])
+    top = max(top_limb(a, limbs), top_limb(b, limbs))
+    return scaled(a, limbs, top), scaled(b, limbs, top)
+
+
+@inner
 def share(a: Words, b: Words, limbs: int) -> float:
     """a / (a + b) as a float."""
-    x, y = as_float(a[0]), as_float(b[0])
-    if limbs:
-        top = max(top_limb(a, limbs), top_limb(b, limbs))
-        x, y = scaled(a, limbs, top), scaled(b, limbs, top)
+    x, y = in_proportion(a, b, limbs)
     return x / (x + y)

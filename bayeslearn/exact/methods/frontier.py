@@ -85,7 +85,7 @@ class Frontiers:
         if not self._agenda:
             if workspace.work_left < _WORTH_AN_AGENDA:
                 raise AllowanceSpent
-            self._agenda = Agenda.narrowest(state.network, state.agents)
+            self._agenda = Agenda(state.network, state.agents)
         turn, before = int(self._agenda.turns[agent]), workspace.work_done
         try:
             reached = self._carry(self._agenda, agent, turn)
@@ -244,7 +244,7 @@ class Frontier:
     def _groups(self, even_late: bool) -> list[tuple[list[int], Statistic]]:
         """The agents in view that have the same observers left, none of them solved, and what those need."""
         state, agenda, turn, by_observers = self._state, self._agenda, self.turn, defaultdict(list)
-        if agenda.in_view[turn - 1] < agenda.widths[turn] + 1 and _SMALLEST_GROUP > 2:
+        if agenda.foldable(turn) < _SMALLEST_GROUP - math.log2(1 + _SMALLEST_GROUP) - 0.01:
             return []
         listed = np.append(np.array(self._in_view, np.int64), agenda.agents[self._listed_turn : turn])
         listed = listed[(agenda.last_seen[listed] >= turn) & (state.agents["span"][listed] > 0)]
