@@ -18,6 +18,8 @@ from typing import Any, NoReturn, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numpy.typing import NDArray
 
 from .errors import InputError
@@ -26,6 +28,9 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
+
+_POINTERS = "pointers"
+_ALWAYS_INLINED = 100  # instructions
 
 
 def kernel(function: Function) -> Function:
@@ -43,11 +48,41 @@ def inner(function: Function) -> Function:
     if numba.config.DISABLE_JIT:
         return _refusal(function)
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(error_model="numpy", **options)(function)
+    dispatcher = numba.njit(error_model="numpy", pipeline_class=_ForLinking, **options)(function)
     # Left alone, numba compiles a copy for each constant that a caller passes.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: template(tuple(map(numba.types.unliteral, args)), kws)
     return cast(Function, dispatcher)
+
+
+class _LinkedLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Hands its code to its callers as it is. numba would optimise and assemble it at each level of calls."""
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for function in self._shared_module.functions:
+            if not function.is_declaration and function.linkage.name == "external":
+                function.linkage = "linkonce_odr"
+                if self.name == _POINTERS:
+                    _keep_small(function)
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+def _keep_small(function: Any) -> None:
+    """Loops over raw pointers are short here. To unroll them takes long and gains nothing."""
+    function.add_function_attribute("optsize")
+    if sum(1 for block in function.blocks for _ in block.instructions) < _ALWAYS_INLINED:
+        function.add_function_attribute("alwaysinline")
+
+
+class _ForLinking(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *arguments: Any) -> None:
+        pointers = any(isinstance(kind, numba.types.CPointer) for kind in arguments[0])
+        super().__init__(
+            typing, target, _LinkedLibrary(target.codegen(), _POINTERS if pointers else "arrays"), *arguments
+        )
 
 
 def _compile(function: Function, **options: bool) -> Function:

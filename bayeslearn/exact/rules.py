@@ -43,7 +43,7 @@ class Rules:
         self._make_scratch()
 
     def _make_scratch(self) -> None:
-        self.steps: layout.Records = np.empty(2 * len(self.variables), layout.STEP)
+        self.steps: layout.Records = np.empty(2 * len(self.variables) + 2, layout.STEP)
         self.observed: Ints = np.empty(len(self.variables), np.int64)
 
     @staticmethod

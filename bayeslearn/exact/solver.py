@@ -119,7 +119,10 @@ class Solver:
             arithmetic = state.integers if name == "folding" else state.arithmetic_for(agent)
             fresh = Elimination(state.calculator(arithmetic), votes)
             query = queries.setdefault((arithmetic, *votes), fresh)
-            if state.decide(agent, query.observe(name, votes, state.needs([agent]))):
+            before = self._workspace.work_done
+            observation = query.observe(name, votes, state.setting.kind(agent).statistics)
+            if state.decide(agent, observation):
+                state.remember(observation.factor, self._workspace.work_done - before)
                 return 1
 
     @property

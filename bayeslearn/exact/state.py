@@ -126,6 +126,15 @@ class State:
         self.agents["summaries"][agent], self.agents["summaries_end"][agent] = summaries
         return True
 
+    def remember(self, law: Factor, work: int) -> None:
+        """Keep the law from which an agent was just solved, if it is small beside the work and the budget."""
+        rules, workspace = self.rules, self.workspace
+        if 16 * law.words.nbytes < min(workspace.memory - workspace.held, WORD * 8 * work):
+            rules.reserve(len(law.words) + 2 * layout.POSITIONS + 16, workspace)
+            calls.remember_law(
+                law.words, work, rules.observed, rules.variables, rules.pool, workspace.control
+            )
+
     def serve(self, agent: int, status: int, space: Ints) -> bool:
         """Do what a compiled run has returned for, if it can then go on."""
         if status == POOL_FULL:

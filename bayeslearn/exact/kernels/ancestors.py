@@ -2,34 +2,52 @@
 
 from ...compiled import inner
 from ...words import Words, offset
-from .factors import affords
+from .factors import affords, copy_factor, factor_size
 from .layout import (
+    CERTAIN,
     DONE,
+    ENTRIES,
+    FORM,
+    KIND,
+    LAW,
     LEAVES,
     LIMBS,
-    MARGINAL_DISTANCE,
+    NODE_FORM,
     NODE_HEADER,
+    OBSERVED,
     OUTPUTS,
     OVER_WORK,
     STAMP,
     UNIT_NODE,
+    USED,
     WIDTH,
     Records,
 )
 
+_WORTH_REMEMBERING = 3000
 _VISIT_WORK, _LEAF_WORK = 2, 15
 _SHARED, _SEALED, _DROPPED = range(3)
+_PAST_THE_LAW = _BEHIND_A_LAW = -1
 
 
 @inner
-def _visit(pool: Words, variables: Records, steps: Records, wanted: Words, count: int, control: Words) -> int:
-    """List the ancestors' nodes, and count how often each variable is wanted or a parent."""
+def _visit(
+    pool: Words, variables: Records, steps: Records, wanted: Words, count: int, law: int, control: Words
+) -> int:
+    """List the ancestors' nodes, and count how often each variable is wanted or a parent.
+
+    The remembered ``law``, if any, stands for its variables, unless the walk reaches past it.
+    """
     control[STAMP] += 1
     leaves = visited = 0
     while True:
         for i in range(count):
             if variables[wanted[i]].visit != control[STAMP]:
                 node = variables[wanted[i]].owner
+                if law and variables[wanted[i]].behind:
+                    if variables[wanted[i]].behind != law:
+                        return _PAST_THE_LAW
+                    node = law
                 for output in range(pool[node + OUTPUTS]):
                     variable = variables[pool[node + NODE_HEADER + output]]
                     variable.visit, variable.kept, variable.uses, variable.score = (
@@ -58,7 +76,7 @@ def _visit(pool: Words, variables: Records, steps: Records, wanted: Words, count
 @inner
 def marginal_of(node: Words) -> Words:
     """The factor that a node without entries stands for."""
-    return offset(node, node[MARGINAL_DISTANCE])
+    return offset(node, node[NODE_HEADER + 2 * node[WIDTH]])
 
 
 @inner
@@ -93,8 +111,14 @@ def gather(
     An agent is sealed if its ancestors form a tree that reaches the query only through it. Its marginal
     then stands for them all, unless it is in floats and the query in integers.
     """
-    if _visit(pool, variables, steps, wanted, count, control) != DONE:
-        return OVER_WORK
+    law = (
+        control[LAW] if control[LAW] and (not exact or marginal_of(offset(pool, control[LAW]))[LIMBS]) else 0
+    )
+    status = _visit(pool, variables, steps, wanted, count, law, control)
+    if status == _PAST_THE_LAW:
+        status = _visit(pool, variables, steps, wanted, count, 0, control)
+    if status != DONE:
+        return status
     for leaf in range(control[LEAVES] - 1, -1, -1):  # a parent with one use comes after its child
         node = offset(pool, steps[leaf].node)
         sealed = node[OUTPUTS] == 1
@@ -102,7 +126,7 @@ def gather(
             parent = variables[node[NODE_HEADER + i]]
             sealed = sealed and parent.score == _SEALED and parent.uses == 1
         variables[node[NODE_HEADER]].score = _SEALED if sealed else _SHARED
-    steps[control[LEAVES]].node, leaves = UNIT_NODE, 0
+    leaves = 0
     for leaf in range(control[LEAVES]):
         at = steps[leaf].node
         variable = variables[pool[at + NODE_HEADER]]
@@ -115,5 +139,43 @@ def gather(
         if variable.score != _DROPPED:
             steps[leaves].node = variable.marginal if replaced else at
             leaves += 1
-    control[LEAVES] = max(leaves, 1)
+    steps[leaves].node = UNIT_NODE  # a lone node may have outputs to sum out, which takes a join
+    control[LEAVES] = leaves + (leaves == 0 or (leaves == 1 and pool[steps[0].node + OUTPUTS] > 1))
     return DONE if affords(_LEAF_WORK * leaves, control) else OVER_WORK
+
+
+@inner
+def remember(
+    factor: Words, work: int, observed: Words, variables: Records, pool: Words, pool_size: int, control: Words
+) -> None:
+    """Keep the law of the observed variables, if that took much work, for later queries that reach no further."""
+    count, size, at = control[OBSERVED], factor_size(factor), pool[USED]
+    if (
+        count < 2
+        or work < max(_WORTH_REMEMBERING, 2 * size)
+        or at + NODE_HEADER + 2 * count + 1 + size > pool_size
+    ):
+        return
+    node = offset(pool, at)
+    node[WIDTH], node[OUTPUTS], node[ENTRIES], node[KIND], node[NODE_FORM] = (
+        count,
+        count,
+        0,
+        CERTAIN,
+        factor[FORM],
+    )
+    node[NODE_HEADER + 2 * count] = NODE_HEADER + 2 * count + 1
+    pool[USED] += NODE_HEADER + 2 * count + 1 + copy_factor(factor, marginal_of(node))
+    for i in range(count):
+        node[NODE_HEADER + i], node[NODE_HEADER + count + i] = observed[i], variables[observed[i]].position
+        variables[observed[i]].behind = control[LAW] = at
+    while count:  # the list becomes a stack
+        count -= 1
+        owner = offset(pool, variables[observed[count]].owner)
+        for i in range(owner[WIDTH]):
+            if not variables[owner[NODE_HEADER + i]].behind:
+                variables[owner[NODE_HEADER + i]].behind, observed[count] = (
+                    _BEHIND_A_LAW,
+                    owner[NODE_HEADER + i],
+                )
+                count += 1

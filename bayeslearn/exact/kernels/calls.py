@@ -5,7 +5,7 @@ Each takes its working space and the control array last.
 
 from ...compiled import Ints, lean_kernel
 from ...words import address, offset
-from .ancestors import gather
+from .ancestors import gather, remember
 from .contraction import contract
 from .factors import copy_as_floats, lacks
 from .layout import DONE, LEAVES, NO_ROOM, NONE, Records
@@ -105,6 +105,13 @@ def decide_agent(
         number, degree, address(agents), address(variables), address(observed), address(factor),
         address(arithmetic), address(pool), len(pool), address(space), 0, len(space), address(control),
     )  # fmt: skip
+
+
+@lean_kernel
+def remember_law(law: Ints, work: int, observed: Ints, variables: Records, pool: Ints, control: Ints) -> None:
+    remember(
+        address(law), work, address(observed), address(variables), address(pool), len(pool), address(control)
+    )
 
 
 @lean_kernel

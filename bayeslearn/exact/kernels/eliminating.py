@@ -2,7 +2,7 @@
 
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, offset
-from .ancestors import gather, gather_marginals, marginal_of
+from .ancestors import gather, gather_marginals, marginal_of, remember
 from .contraction import contract
 from .deciding import observe
 from .factors import factor_size, pauses
@@ -21,6 +21,7 @@ from .layout import (
     TURN,
     UNSOLVED,
     WIDTH,
+    WORK_DONE,
     Records,
 )
 from .planning import assign_positions, plan_greedily
@@ -90,7 +91,7 @@ def eliminate_in_turn(
         status = take_over(
             number, starts, seen, agents, variables, address(twins), pool, len(pool_array), control
         )
-        exact = first_arithmetic[first_arithmetic[0] + LIMBS] > 0
+        exact, before = first_arithmetic[first_arithmetic[0] + LIMBS] > 0, control[WORK_DONE]
         while status == NO_TWIN or status == IN_DOUBT:  # noqa: SIM109
             observe(agents, variables, offset(seen, starts[number]), degree, observed, control)
             count, exact, status = control[OBSERVED], exact or status == IN_DOUBT, DONE
@@ -138,6 +139,10 @@ def eliminate_in_turn(
                     number, degree, agents, variables, observed, space, arithmetic, pool, len(pool_array),
                     space, factor_size(space), room, control,
                 )  # fmt: skip
+            if status == DONE:
+                remember(
+                    space, control[WORK_DONE] - before, observed, variables, pool, len(pool_array), control
+                )
         if status != DONE:
             return status
         control[TURN] += 1

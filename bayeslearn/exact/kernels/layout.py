@@ -32,8 +32,9 @@ IMPOSSIBLE = -1  # the case of an observation that cannot occur
 # first), their positions, then ENTRIES pairs of a possible key and its row in the kind's responses.
 WIDTH, OUTPUTS, ENTRIES, KIND, NODE_FORM, NODE_HEADER = range(6)
 ACTION_POSITION = POSITIONS
-# A node without entries stands for a marginal. In place of a position it has the distance to that factor.
-MARGINAL_DISTANCE, MARGINAL_NODE_SIZE = NODE_HEADER + 1, NODE_HEADER + 2
+# A node without parents and entries stands for a stored law: an agent's marginal, or the law of a recent
+# observation. After its positions comes the distance to that factor.
+MARGINAL_DISTANCE, MARGINAL_NODE_SIZE = NODE_HEADER + 2, NODE_HEADER + 3
 
 # The pool holds nodes, marginals and laws of cases in the order they were found. Its first word counts the
 # words in use.
@@ -57,8 +58,9 @@ UNIT_NODE = 1  # no variables and one entry
     LEAVES,  # of the current plan
     FACTOR_AT,  # on TO_PYTHON, where in the space the law of the observation lies
     CASES_AT,  # and where its cases lie
+    LAW,  # the node of the law that was last remembered, or 0
     CONTROL_SIZE,
-) = range(16)
+) = range(17)
 DONE, OVER_WORK, NO_ROOM, TOO_WIDE, POOL_FULL, IN_DOUBT, TO_PYTHON, PAUSED = range(8)
 
 
@@ -91,10 +93,10 @@ AGENT = np.dtype(
 )
 
 # `owner` is the variable's node, and `marginal` the node that may stand for it and its ancestors, if any.
-# Variables with the same `law` have the same marginal. `fixed` is 1 + the value that evidence gives it, or 0.
-# The rest is scratch.
+# Variables with the same `likeness` have the same marginal. `behind` is the last remembered law that has it,
+# or negative for another ancestor of one. `fixed` is 1 + the value that evidence gives it, or 0. The rest is scratch.
 VARIABLE = _record(
-    "owner marginal law fixed votes kept visit mark first_use uses score top next bit position"
+    "owner marginal likeness behind fixed votes kept visit mark first_use uses score top next bit position"
 )
 
 # A plan is a binary tree of steps. The first steps are leaves, which load a node; each later step

@@ -2,6 +2,7 @@
 
 from ...compiled import inner
 from ...words import Words, offset
+from .ancestors import marginal_of
 from .factors import CALL_WORK, affords, copy_as_floats, copy_factor, factor_size, lacks, stride
 from .joining import join
 from .layout import (
@@ -13,7 +14,6 @@ from .layout import (
     FORM,
     KIND,
     LIMBS,
-    MARGINAL_DISTANCE,
     MASK,
     NO_ROOM,
     NODE_FORM,
@@ -76,30 +76,28 @@ def move(factor: Words, moves: Words, count: int, out: Words, room: int, control
 
 
 @inner
-def _load_marginal(node: Words, variable: Records, exact: bool, out: Words, room: int, control: Words) -> int:
-    marginal = offset(node, node[MARGINAL_DISTANCE])
-    if lacks(room, factor_size(marginal), control):
-        return NO_ROOM
-    if not affords(CALL_WORK + marginal[LIMBS] // 2, control):
-        return OVER_WORK
-    if marginal[LIMBS] and not exact:
-        copy_as_floats(marginal, out)
-    else:
-        copy_factor(marginal, out)
-    out[MASK] = out[FACTOR_HEADER + stride(out)] = 1 << variable.position
-    return DONE
+def _fill(node: Words, responses: Words, fixed: int, evidence: int, out: Words) -> None:
+    """The node's entries that agree with the evidence, as a factor."""
+    entries, step, rows = offset(node, NODE_HEADER + 2 * node[WIDTH]), stride(responses), 0
+    for entry in range(node[ENTRIES]):
+        if entries[2 * entry] & fixed == evidence:
+            row = offset(out, FACTOR_HEADER + rows * step)
+            weights = offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step)
+            row[0], row[1], row[2] = entries[2 * entry], weights[1], weights[2]
+            copy(offset(weights, 3), offset(row, 3), step - 3)
+            rows += 1
+    out[ROWS], out[LIMBS], out[BOUND] = rows, responses[LIMBS], responses[BOUND]
 
 
 @inner
 def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: int, control: Words) -> int:
-    """The node's entries that agree with the evidence, with each variable at its position in the query."""
+    """A node as a factor, under the evidence and with each variable at its position in the query."""
     width, responses = node[WIDTH], offset(arithmetic, arithmetic[node[KIND]])
-    if not node[ENTRIES]:
-        return _load_marginal(node, variables[node[NODE_HEADER]], responses[LIMBS] > 0, out, room, control)
-    entries, step = offset(node, NODE_HEADER + 2 * width), stride(responses)
-    if lacks(room, FACTOR_HEADER + node[ENTRIES] * step + 2 * width, control):
+    source = responses if node[ENTRIES] else marginal_of(node)
+    rows, step = node[ENTRIES] or source[ROWS], stride(source)
+    if lacks(room, FACTOR_HEADER + rows * step + 2 * width, control):
         return NO_ROOM
-    if not affords(CALL_WORK + node[ENTRIES] * (min(width, 6) + step) // 8, control):
+    if not affords(CALL_WORK + rows * (min(width, 6) + step) // 8, control):
         return OVER_WORK
     moves = offset(out, room - 2 * width)
     free = mask = fixed = evidence = 0
@@ -112,17 +110,12 @@ def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: i
             moves[2 * free], moves[2 * free + 1] = stored_at, variable.position
             mask |= 1 << variable.position
             free += 1
-    rows = 0
-    for entry in range(node[ENTRIES]):
-        if entries[2 * entry] & fixed == evidence:
-            row, weights = (
-                offset(out, FACTOR_HEADER + rows * step),
-                offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step),
-            )
-            row[0], row[1], row[2] = entries[2 * entry], weights[1], weights[2]
-            copy(offset(weights, 3), offset(row, 3), step - 3)
-            rows += 1
-    out[ROWS], out[LIMBS], out[BOUND] = rows, responses[LIMBS], responses[BOUND]
+    if node[ENTRIES]:
+        _fill(node, responses, fixed, evidence, out)
+    elif source[LIMBS] and not responses[LIMBS]:
+        copy_as_floats(source, out)
+    else:
+        copy_factor(source, out)
     _move_keys(out, moves, free, room - 2 * width)
     counted = node[OUTPUTS] if control[COUNTER] else 0
     for i in range(counted):

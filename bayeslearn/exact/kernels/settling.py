@@ -154,10 +154,11 @@ def publish(number: int, action: int, agents: Records, variables: Records, pool:
     variable.owner = pool[USED]
     pool[USED] += node_size(node)
     if node[WIDTH] == 1:
-        variable.law = -(agent.kind << 32 | node[NODE_HEADER + 3])  # its kind and its response
+        variable.likeness = -(agent.kind << 32 | node[NODE_HEADER + 3])  # its kind and its response
     else:
-        variable.law, variable.marginal = agent.marginal, pool[USED]
+        variable.likeness, variable.marginal = agent.marginal, pool[USED]
         start_node(offset(pool, pool[USED]), number, agent.kind, 1, marginal[FORM])
+        pool[variable.marginal + NODE_HEADER + 1] = 0
         pool[variable.marginal + MARGINAL_DISTANCE] = agent.marginal - variable.marginal
         pool[USED] += MARGINAL_NODE_SIZE
 
@@ -243,7 +244,7 @@ def settle(
         marginal[ROWS] = 2
     else:
         _respond(scratch, kind, response_of, marginal)
-    marginal[FORM] = min(factor[FORM], kind[FORM])
+    marginal[FORM], marginal[FACTOR_HEADER + stride(marginal)] = min(factor[FORM], kind[FORM]), 1
     agent.marginal = _store(marginal, pool, control)
     if not copied:
         start_node(offset(pool, pool[USED]), number, agent.kind, width, marginal[FORM])

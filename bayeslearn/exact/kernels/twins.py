@@ -31,7 +31,7 @@ _TWIN_WORK = 10
 def _likeness(seen: Records, variables: Records, independent: bool) -> int:
     """What two agents must have in common to stand in each other's place in a twin's observation."""
     if independent:
-        return int(variables[seen.shown].law)
+        return int(variables[seen.shown].likeness)
     return int(seen.shown << 8 | seen.span) if seen.span else NONE
 
 
@@ -74,7 +74,7 @@ def take_over(
     if agent.decided != IN_KERNEL:
         return NO_TWIN
     for i in range(starts[number], starts[number + 1]):
-        agent.independent &= agents[seen[i]].span == 1 and variables[agents[seen[i]].shown].law != 0
+        agent.independent &= agents[seen[i]].span == 1 and variables[agents[seen[i]].shown].likeness != 0
     for i in range(starts[number], starts[number + 1]):
         slot = first_slot(slot, 1) + _likeness(agents[seen[i]], variables, agent.independent)
     slot = first_slot(slot, 64 - TWIN_BITS)

@@ -9,6 +9,7 @@ from ..workspace import UNBROKEN_WORK
 
 #: An agent that sees this many variables is worth folding.
 HUB_FROM_OBSERVED = 15
+_MOST_OBSERVED = 18
 #: Past this much work for one agent, a better plan pays.
 MOST_WORK = 100_000
 
@@ -46,7 +47,7 @@ class Greedy:
                 arguments = (
                     sequence, network.starts, network.seen, state.first.updated(), state.integers.words,
                     state.agents, rules.variables, rules.steps, rules.observed, state.twins, rules.pool,
-                    HUB_FROM_OBSERVED - 1,
+                    _MOST_OBSERVED,
                 )  # fmt: skip
                 status, space = workspace.run(eliminate_in_turn, arguments, large=False)
                 if status == DONE:
