@@ -64,6 +64,26 @@ def _highest_bit(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _gather_bits(typing: Any, word: Any, mask: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+            return context.compile_internal(builder, _gather_bits_one_by_one, signature, args)
+        instruction = builder.module.declare_intrinsic(
+            "llvm.x86.bmi.pext.64", (), ir.FunctionType(_WORD, [_WORD] * 2)
+        )
+        return builder.call(instruction, args)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+def _gather_bits_one_by_one(word: int, mask: int) -> int:
+    gathered = place = 0
+    while mask:
+        gathered |= (word & mask & -mask != 0) << place
+        mask, place = mask & mask - 1, place + 1
+    return gathered
+
+
 def _shift_down(typing: Any, word: Any, places: Any) -> Any:
     return types.int64(types.int64, types.int64), lambda _, builder, __, args: builder.lshr(*args)
 
@@ -103,6 +123,8 @@ as_word: Callable[[float], int] = intrinsic(_as_word)
 count_ones: Callable[[Any], int] = intrinsic(_count_ones)
 trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
 highest_bit: Callable[[int], int] = intrinsic(_highest_bit)
+#: The bits of a word that a mask selects, moved together to the low end.
+gather_bits: Callable[[int, int], int] = intrinsic(_gather_bits)
 #: Start to bring a word into the cache.
 prefetch: Callable[[Words], None] = intrinsic(_prefetch)
 #: The rest read words as unsigned.

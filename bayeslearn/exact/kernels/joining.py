@@ -1,7 +1,7 @@
 """The one operation on factors: multiply two, and sum variables out."""
 
 from ...compiled import inner
-from ...words import Words, count_ones, highest_bit, offset, prefetch
+from ...words import Words, count_ones, gather_bits, highest_bit, offset, prefetch
 from .factors import CALL_WORK, affords, factor_size, find_slot, first_slot, index_shape, lacks, stride
 from .layout import (
     BOUND,
@@ -19,13 +19,14 @@ from .layout import (
     STOP,
     SYMMETRIC,
 )
-from .weights import add_row_products, clear, limbs_for
+from .weights import add_row_products, clear, copy, limbs_for
 
 _ROW_BITS = 0xFFFFFFFF
 _BATCH = 64
 _CACHED_ROWS = 4096
 _CACHED_PAIRS = 2**20
 _HALVE_FROM_ROWS = 12
+_SPARSEST = 6  # a grid may have this many places for each row
 
 
 @inner
@@ -102,19 +103,6 @@ def _place(
 
 
 @inner
-def _match_all(a: Words, b: Words, shared: int, skip: int, triples: Words) -> int:
-    """As ``_match``, for factors so small that trying every pair beats an index."""
-    a_step, b_step, count = stride(a), stride(b), 0
-    for at in range(0, a[ROWS] * a_step, a_step):
-        key = a[FACTOR_HEADER + at]
-        for j in range(b[ROWS]):
-            other = b[FACTOR_HEADER + j * b_step]
-            triples[count], triples[count + 1], triples[count + 2] = at, j * b_step, key + (other & ~shared)
-            count += 0 if (key ^ other) & shared | key & skip else 3
-    return count // 3
-
-
-@inner
 def _chain_rows(a: Words, b: Words, shared: int, skip: int, heads: Words, shift: int, chain: Words) -> int:
     """Chain b's rows by slot. A head also counts its chain, which gives a bound on the pairs."""
     a_step, b_step, pairs = stride(a), stride(b), 0
@@ -129,44 +117,32 @@ def _chain_rows(a: Words, b: Words, shared: int, skip: int, heads: Words, shift:
 
 
 @inner
-def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: int, control: Words) -> int:
-    """With ``halving``, half of a's rows stand for all, and the result is a halved factor."""
-    a_rows, a_step, b_rows = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER)
-    shared, summed = a[MASK] & b[MASK] & ~control[COUNTER], (a[MASK] | b[MASK]) ^ mask | control[COUNTER]
-    skip, pivot = (highest_bit(a[MASK]), highest_bit(mask)) if halving else (0, 0)
+def _by_hashing(a: Words, b: Words, skip: int, pivot: int, out: Words, room: int, control: Words) -> int:
+    """Find partners and results through hash indexes, whose cost follows the rows that there are."""
+    shared, mask = a[MASK] & b[MASK] & ~control[COUNTER], out[MASK]
+    summing = (a[MASK] | b[MASK]) != mask or control[COUNTER] != 0
     head_slots, head_shift = index_shape(shared, 2 * b[ROWS])
-    scratch, small = head_slots + b[ROWS] + 3 * _BATCH + 5, a[ROWS] * b[ROWS] <= _BATCH
-    if lacks(room, FACTOR_HEADER + scratch, control):
+    room -= head_slots + b[ROWS] + 3 * _BATCH + 5
+    if room < 0:
         return NO_ROOM
-    room -= scratch
-    place = offset(out, room)
+    out_rows, step = offset(out, FACTOR_HEADER), stride(out)
+    place = offset(out_rows, room)
     heads, chain = offset(place, 2), offset(place, 2 + head_slots)
     triples = offset(chain, b[ROWS])
-    if small:
-        pairs, place[0] = _match_all(a, b, shared, skip, triples), a[ROWS] * a_step
-    else:
-        clear(place, 2 + head_slots)
-        pairs = _chain_rows(a, b, shared, skip, heads, head_shift, chain)
-    work = CALL_WORK + a[ROWS] // 2 + min(pairs, 2**34) * (1 + a[LIMBS] * b[LIMBS] // 4)
+    clear(place, 2 + head_slots)
+    pairs = _chain_rows(a, b, shared, skip, heads, head_shift, chain)
+    work = CALL_WORK + a[ROWS] // 2 + min(pairs, 2**34) * (1 + a[LIMBS] * b[LIMBS] // 6)
     if not affords(work * (3 if pairs > _CACHED_PAIRS else 1), control):
         return OVER_WORK
-
-    most_rows = min(pairs, 1 << min(count_ones(mask ^ pivot), 40))
-    slots, shift = index_shape(mask ^ pivot, most_rows if summed else 0)
-    bound = a[BOUND] + b[BOUND]
-    limbs = limbs_for(bound) if a[LIMBS] else 0
-    if not limbs:
-        bound += 1 + min(pairs, 1 << min(count_ones(summed), 40))
-    out[ROWS], out[LIMBS], out[MASK], out[BOUND] = 0, limbs, mask, bound
-    out[FORM] = HALVED if halving else min(a[FORM], b[FORM])
-    out_rows, step = offset(out, FACTOR_HEADER), stride(out)
-    if lacks(room, FACTOR_HEADER + slots + 1, control):
+    most_rows = min(pairs, _patterns(mask ^ pivot))
+    slots, shift = index_shape(mask ^ pivot, most_rows if summing else 0)
+    room -= slots + 1
+    if room < 0:
         return NO_ROOM
-    room -= FACTOR_HEADER + slots + 1
     index, cleared = offset(out_rows, room + 1), 0
     clear(index, slots)
-    while True:
-        count = pairs if small else _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
+    while place[0] < a[ROWS] * stride(a):
+        count = _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
         reach = min(out[ROWS] + count, most_rows) * step
         if reach > room:
             return NO_ROOM
@@ -174,10 +150,100 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
             return OVER_WORK
         clear(offset(out_rows, cleared), reach - cleared)
         cleared = max(reach, cleared)
-        _place(triples, count, out, pivot, index, shift, summed != 0)
-        add_row_products(triples, count, out_rows, limbs, a_rows, a[LIMBS], b_rows, b[LIMBS])
-        if place[0] >= a[ROWS] * a_step:
-            return DONE
+        _place(triples, count, out, pivot, index, shift, summing)
+        add_row_products(
+            triples,
+            count,
+            out_rows,
+            out[LIMBS],
+            offset(a, FACTOR_HEADER),
+            a[LIMBS],
+            offset(b, FACTOR_HEADER),
+            b[LIMBS],
+        )
+    return DONE
+
+
+@inner
+def _patterns(mask: int) -> int:
+    return 1 << min(count_ones(mask), 40)
+
+
+@inner
+def _grid_size(a: Words, b: Words, grid_mask: int, step: int) -> int:
+    return int(
+        _patterns(grid_mask) * step + _patterns(b[MASK]) + 3 * (_BATCH + _patterns(b[MASK] & ~a[MASK]))
+    )
+
+
+@inner
+def _on_a_grid(a: Words, b: Words, skip: int, pivot: int, out: Words, control: Words) -> int:
+    """Give every pattern its place, and close the gaps afterwards. That is quicker where most patterns occur."""
+    a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
+    out_rows, step, grid_mask = offset(out, FACTOR_HEADER), stride(out), out[MASK] ^ pivot
+    shared, added = a[MASK] & b[MASK], b[MASK] & ~a[MASK]
+    cells, choices = _patterns(grid_mask) * step, _patterns(added)
+    partners, triples = offset(out_rows, cells), offset(out_rows, cells + _patterns(b[MASK]))
+    clear(out_rows, cells + _patterns(b[MASK]))
+    for at in range(0, b[ROWS] * b_step, b_step):
+        partners[gather_bits(b_rows[at], shared) * choices + gather_bits(b_rows[at], added)] = at + 1
+    at, end = 0, a[ROWS] * a_step
+    while at < end:
+        count = 0
+        while at < end and count < 3 * _BATCH:
+            key, more = a_rows[at], 0
+            partner = offset(partners, gather_bits(key, shared) * choices)
+            for choice in range(0 if key & skip else choices):
+                mirrored = int((key | more) & pivot != 0)
+                triples[count], triples[count + 1] = at, partner[choice] - 1
+                triples[count + 2] = 2 * step * gather_bits((key | more) ^ -mirrored, grid_mask) + mirrored
+                count += 3 if partner[choice] else 0
+                more = more - added & added
+            at += a_step
+        if control[STOP]:
+            return OVER_WORK
+        for i in range(2, count, 3):
+            out_rows[triples[i] >> 1] = 1
+        add_row_products(triples, count // 3, out_rows, out[LIMBS], a_rows, a[LIMBS], b_rows, b[LIMBS])
+    end = key = 0
+    for at in range(0, cells, step):
+        reached, out_rows[end] = out_rows[at], key
+        out_rows[end + 1], out_rows[end + 2] = out_rows[at + 1], out_rows[at + 2]
+        copy(offset(out_rows, at + 3), offset(out_rows, end + 3), step - 3)
+        end, key = end + reached * step, key - grid_mask & grid_mask
+        out[ROWS] += reached
+    return DONE
+
+
+@inner
+def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: int, control: Words) -> int:
+    """With ``halving``, half of a's rows stand for all, and the result is a halved factor."""
+    skip, pivot = (highest_bit(a[MASK]), highest_bit(mask)) if halving else (0, 0)
+    room -= FACTOR_HEADER
+    if room < 0:
+        return NO_ROOM
+    bound, limbs = a[BOUND] + b[BOUND], 0
+    if a[LIMBS]:
+        limbs = limbs_for(bound)
+    else:
+        bound += 1 + min(a[ROWS] * b[ROWS], _patterns((a[MASK] | b[MASK]) ^ mask | control[COUNTER])) * (
+            1 + halving
+        )
+    out[ROWS], out[LIMBS], out[MASK], out[BOUND] = 0, limbs, mask, bound
+    out[FORM] = HALVED if halving else min(a[FORM], b[FORM])
+    tries = min(a[ROWS] >> (halving and a[FORM] != HALVED), 2**31) * min(_patterns(b[MASK] & ~a[MASK]), 2**31)
+    cells = _patterns(mask ^ pivot)
+    dense = _patterns(b[MASK]) <= _SPARSEST * b[ROWS] and cells <= _SPARSEST // 2 * tries + 8
+    if not dense or control[COUNTER] or _grid_size(a, b, mask ^ pivot, stride(out)) > room:
+        return _by_hashing(a, b, skip, pivot, out, room, control)
+    pairs = int(tries * (b[ROWS] / _patterns(b[MASK])))
+    work = (
+        CALL_WORK
+        + b[ROWS] // 4
+        + (tries + cells * (2 + limbs) // 2) // 6
+        + min(pairs, 2**34) * (1 + a[LIMBS] * b[LIMBS]) // 6
+    )
+    return _on_a_grid(a, b, skip, pivot, out, control) if affords(work, control) else OVER_WORK
 
 
 @inner
