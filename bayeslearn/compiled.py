@@ -1,7 +1,8 @@
 """Compiles kernels with numba, caches them safely, and keeps them interruptible.
 
 All use of numba's private interface is here: the options that leave out reference counts and wrappers,
-``get_call_template``, and the cache. ``tests/test_runtime.py`` checks that each still has its effect.
+``get_call_template``, the library that is only linked, and the cache.
+ ``tests/test_runtime.py`` checks that each still has its effect.
 """
 
 import contextlib

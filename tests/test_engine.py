@@ -12,7 +12,7 @@ from bayeslearn.enumeration import enumerate_network
 from bayeslearn.exact import crowds, engine, solver
 from bayeslearn.exact.engine import solve_network, solve_part
 from bayeslearn.exact.limits import AllowanceSpent, Unsuited
-from bayeslearn.exact.methods import elimination, folding_run, frontier, greedy
+from bayeslearn.exact.methods import carrier, elimination, folding_run, frontier, greedy
 from bayeslearn.exact.scheduler import Scheduler
 from bayeslearn.exact.trembling import Trembling
 from bayeslearn.exact.workspace import Workspace
@@ -50,9 +50,9 @@ def lower_thresholds(monkeypatch):
         (folding_run, "_FOLD_FROM_ROWS", 0),
         (elimination, "_MOST_KEPT", 3),
         (frontier, "_WORTH_AN_AGENDA", 0),
-        (frontier, "_FOLD_FROM_WIDTH", 0),
-        (frontier, "_SMALLEST_GROUP", 2),
-        (frontier, "_GROUP_WORTH_INTEGERS", 3),
+        (carrier, "_FOLD_FROM_WIDTH", 0),
+        (carrier, "_SMALLEST_GROUP", 2),
+        (carrier, "_GROUP_WORTH_INTEGERS", 3),
     ]:
         monkeypatch.setattr(module, name, value)
 
@@ -81,7 +81,7 @@ def force(monkeypatch, rng, names):
         return call
 
     monkeypatch.setattr(Scheduler, "run", by_one_method)
-    for module in (frontier, folding_run):
+    for module in (carrier, folding_run):
         monkeypatch.setattr(module, "fold", counted(module.fold))
     return used
 

@@ -1,4 +1,4 @@
-"""The sequence in which the frontier meets the agents. Any will do in which the seen precede their observers."""
+"""The sequence in which the frontier meets the agents. The seen precede their observers."""
 
 from functools import cached_property
 
@@ -13,8 +13,8 @@ from .kernels.layout import Records
 class Agenda:
     """By decision order or by depth, whichever keeps fewer agents in view at once.
 
-    ``agents`` lists them by turn, and ``turns`` is its inverse. ``last_seen`` has the turn of each agent's last
-    observer, or its own. ``in_view`` counts, for each turn, the agents that have acted and have an observer left.
+    ``agents`` lists them by turn, and ``turns`` is its inverse. ``last_seen`` has the turn of each agent's
+    last observer, or its own. ``in_view`` counts, after each turn, the agents that have an observer left.
     """
 
     def __init__(self, network: Network, agents: Records) -> None:

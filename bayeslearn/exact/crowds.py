@@ -48,9 +48,9 @@ def gather_crowds(state: State, greedy: Greedy) -> None:
 
 def _candidates(state: State) -> list[list[int]]:
     network = state.network
-    degrees = network.starts[1:] - network.starts[:-1]
-    if degrees.max() < SMALLEST_CROWD:
+    if state.most_seen < SMALLEST_CROWD:
         return []
+    degrees = network.starts[1:] - network.starts[:-1]
     edges = np.flatnonzero(degrees[network.seen] == 0)
     roots, viewers = network.seen[edges], network.viewers[edges]
     crowded = np.bincount(viewers, minlength=len(network)) >= SMALLEST_CROWD

@@ -28,11 +28,11 @@ class Queries:
     def __init__(
         self, rules: Rules, agents: Records, kinds: list[NodeKind], memory: int, rounded: bool = False
     ) -> None:
-        self._rules, self._agents, self._kinds = rules, agents, kinds
+        self.rules, self.agents, self.kinds = rules, agents, kinds
         self._memory, self._rounded = memory, rounded
 
     def joint(self, agents: Sequence[int], max_patterns: int) -> Joint:
-        actions = self._agents["action"][list(agents)].tolist()
+        actions = self.agents["action"][list(agents)].tolist()
         variables = sorted(set(actions))
         count = max_patterns.bit_length()
         while True:  # the first few may already act in too many ways, and cost far less than all
@@ -48,17 +48,20 @@ class Queries:
         return Joint([row[0] for row in rows], [row[1] for row in rows], sum(row[1][0] for row in rows))
 
     def _whole_law(self, wanted: list[int]) -> Factor:
-        if self._rounded and (law := self._law(self._query(False, wanted, {}), wanted)).floats.min() > _FAINT:
+        if (
+            self._rounded
+            and (law := self._law(self.calculator(False, wanted, {}), wanted)).floats.min() > _FAINT
+        ):
             return law
-        return self._law(self._query(True, wanted, {}), wanted)
+        return self._law(self.calculator(True, wanted, {}), wanted)
 
     def likelihoods(self, actions: Mapping[int, int]) -> tuple[Fraction, Fraction]:
         evidence: dict[int, int] = {}
         for agent, action in actions.items():
-            if evidence.setdefault(int(self._agents["action"][agent]), action) != action:
+            if evidence.setdefault(int(self.agents["action"][agent]), action) != action:
                 return Fraction(0), Fraction(0)
         if self._rounded:
-            chances = self._given(self._query(False, [], evidence), evidence).floats.ravel().tolist()
+            chances = self._given(self.calculator(False, [], evidence), evidence).floats.ravel().tolist()
             if min(chances, default=1) > _FAINT:
                 return (Fraction(chances[0]), Fraction(chances[1])) if chances else (Fraction(0), Fraction(0))
         zero, one, denominator = self.weigh(evidence)
@@ -66,8 +69,8 @@ class Queries:
 
     def weigh(self, evidence: Mapping[int, int]) -> tuple[int, int, int]:
         """The weight under each state of some variables' values, and its denominator."""
-        calculator = self._query(True, [], evidence)
-        kinds = Counter(calculator.rules.pool[np.add(self._ancestors(calculator, evidence), KIND)].tolist())
+        calculator = self.calculator(True, [], evidence)
+        kinds = Counter(calculator.rules.pool[np.add(self.ancestors(calculator, evidence), KIND)].tolist())
         denominators = (
             calculator.arithmetic.kinds[kind].responses.denominator ** count for kind, count in kinds.items()
         )
@@ -76,26 +79,24 @@ class Queries:
 
     def law_of_ones(self, exact: bool) -> Factor:
         """The law of the number of agents that take action 1, which is a row's key."""
-        copies = Counter(self._agents["action"].tolist())
-        for crowd in self._rules.crowds.values():
+        copies = Counter(self.agents["action"].tolist())
+        for crowd in self.rules.crowds.values():
             copies.update({x: 1 << bit for bit, x in enumerate(crowd.count)})
             for member in crowd.members:
                 del copies[member]
-        calculator = self._query(exact, [], {})
+        calculator = self.calculator(exact, [], {})
         calculator.rules.variables["votes"][list(copies)] = list(copies.values())
-        calculator.workspace.counters[COUNTER] = (1 << len(self._agents).bit_length()) - 1
+        calculator.workspace.counters[COUNTER] = (1 << len(self.agents).bit_length()) - 1
         return self._law(calculator, [], copies)
 
-    def _query(self, exact: bool, wanted: Collection[int], evidence: Mapping[int, int]) -> Calculator:
+    def calculator(self, exact: bool, wanted: Collection[int], evidence: Mapping[int, int]) -> Calculator:
         """A calculator of its own, in which a crowd's count depends on the members that the query names."""
         workspace = Workspace(self._memory)
-        workspace.held += self._rules.pool.nbytes
-        calculator = Calculator(self._rules.for_query(), Arithmetic(list(self._kinds), exact), workspace)
+        workspace.held += self.rules.pool.nbytes
+        calculator = Calculator(self.rules.for_query(), Arithmetic(list(self.kinds), exact), workspace)
         named = {*wanted, *evidence}
-        for at in (
-            self._rules.crowds.keys() & self._ancestors(calculator, named) if self._rules.crowds else ()
-        ):
-            crowd = self._rules.crowds[at]
+        for at in self.rules.crowds.keys() & self.ancestors(calculator, named) if self.rules.crowds else ():
+            crowd = self.rules.crowds[at]
             if members := named.intersection(crowd.members):
                 ones, free = sum(evidence.get(x, 0) for x in members), sorted(members - evidence.keys())
                 try:
@@ -112,13 +113,13 @@ class Queries:
         return calculator
 
     @staticmethod
-    def _ancestors(calculator: Calculator, wanted: Collection[int]) -> list[int]:
+    def ancestors(calculator: Calculator, wanted: Collection[int]) -> list[int]:
         calculator.workspace.allow(UNLIMITED)
         steps = Elimination(calculator, wanted).ancestors()
         return sorted(steps["node"][: (len(steps) + 1) // 2].tolist())
 
     def _given(self, calculator: Calculator, evidence: Mapping[int, int]) -> Factor:
-        known = _implied(calculator.rules, self._ancestors(calculator, evidence), evidence)
+        known = _implied(calculator.rules, self.ancestors(calculator, evidence), evidence)
         calculator.rules.variables["fixed"][list(known)] = [1 + value for value in known.values()]
         return self._law(calculator, evidence)
 

@@ -144,17 +144,11 @@ def _binomial(count: int, failure: int, success: int) -> list[int]:
     return weights
 
 
-def summary_votes(first: int, span: int, counted: int) -> dict[int, int]:
-    """A count is stored in binary, so its bit i casts 2^i votes."""
-    return {first + bit: (bit < counted) << bit for bit in range(span)}
-
-
 def votes_behind(agents: layout.Records, seen: list[int]) -> dict[int, int]:
     """The variables that stand for some agents in their observers' eyes, with the votes that each casts."""
     votes: dict[int, int] = {}
-    shown = agents[seen]
-    shown = shown[shown["span"] > 0]
-    for fields in zip(*(shown[field].tolist() for field in ("shown", "span", "counted")), strict=True):
-        for x, weight in summary_votes(*fields).items():
-            votes[x] = votes.get(x, 0) + weight
+    fields = (agents[field][seen].tolist() for field in ("shown", "span", "counted"))
+    for first, span, counted in zip(*fields, strict=True):
+        for bit in range(span):
+            votes[first + bit] = votes.get(first + bit, 0) + ((bit < counted) << bit)
     return votes

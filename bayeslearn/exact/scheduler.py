@@ -1,8 +1,8 @@
 """The scheduler, which gives a job to one method after another, since none can tell its cost beforehand.
 
 The methods take turns, each with an allowance of work, which grows after every round until one of them
-finishes. The last winner goes last, and gets a multiple of the others' allowance. A method whose work is
-never lost may also spend its savings. Work is counted, never timed, so one input always takes one path.
+finishes. The last winner gets a multiple of the others' allowance. A method whose work is never lost may also
+spend its savings. Work is counted, never timed, so one input always takes one path.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from .workspace import Workspace
 
 _GROWTH = 4
 _FAVOUR = 6
-FAVOURITES_LEAST = 100_000
+_FAVOURITES_LEAST = 100_000
 
 
 class Method(NamedTuple):
@@ -22,7 +22,7 @@ class Method(NamedTuple):
     name: str
     attempt: Callable[[], int]
     least_work: int = 0  #: a smaller allowance is not worth the call
-    savings: Callable[[], int] = int
+    savings: Callable[[int], int] = lambda work: 0
 
 
 class Scheduler:
@@ -40,15 +40,8 @@ class Scheduler:
         while running:
             if favourite not in running:
                 favourite = next(name for name in self.winners if name in running)
-            for name in sorted(
-                running,
-                key=lambda name: (
-                    running[name].least_work > FAVOURITES_LEAST,
-                    (name == favourite) != (running[name].least_work > FAVOURITES_LEAST),
-                ),
-            ):
-                method = running[name]
-                work = max(_FAVOUR * allowance, FAVOURITES_LEAST) if name == favourite else allowance
+            for name, method in list(running.items()):
+                work = max(_FAVOUR * allowance, _FAVOURITES_LEAST) if name == favourite else allowance
                 if work >= method.least_work and work > tried[name]:
                     tried[name] = work
                     try:
@@ -63,10 +56,11 @@ class Scheduler:
         raise min(refusals, key=lambda refusal: refusal.rank)
 
     def favour(self, name: str) -> None:
-        self.winners.sort(key=lambda other: other != name)
+        self.winners.remove(name)
+        self.winners.insert(0, name)
 
     def _wins(self, method: Method, work: int, most_work: int) -> bool:
-        before, savings = self.workspace.work_done, method.savings()
+        before, savings = self.workspace.work_done, method.savings(work)
         spare = max(most_work - before, 0)
         self.workspace.allow(min(work, spare), min(savings, max(spare - work, 0)))
         try:

@@ -29,31 +29,31 @@ class SolvedNetwork(Queries):
 
     @cached_property
     def solved(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-        return np.asarray(self._agents["cases"] > UNSOLVED)
+        return np.asarray(self.agents["cases"] > UNSOLVED)
 
     @cached_property
     def qualities(self) -> list[Number]:
         if self._exact:
-            return exact_qualities(self._rules.pool, self._agents, self._prior)
-        return list(np.where(self.solved, float_qualities(self._agents, self._prior), np.nan).tolist())
+            return exact_qualities(self.rules.pool, self.agents, self._prior)
+        return list(np.where(self.solved, float_qualities(self.agents, self._prior), np.nan).tolist())
 
     @cached_property
     def network_quality(self) -> Number:
         if self._exact:
-            return exact_mean(self._rules.pool, self._agents, self._prior)
-        return math.fsum(float_qualities(self._agents, self._prior).tolist()) / len(self._agents)
+            return exact_mean(self.rules.pool, self.agents, self._prior)
+        return math.fsum(float_qualities(self.agents, self._prior).tolist()) / len(self.agents)
 
     def found(self) -> dict[int, Number]:
         """The qualities of the agents that are solved."""
         solved = np.flatnonzero(self.solved)
-        agents, pool, prior = self._agents[solved], self._rules.pool, self._prior
+        agents, pool, prior = self.agents[solved], self.rules.pool, self._prior
         each = (
             exact_qualities(pool, agents, prior) if self._exact else float_qualities(agents, prior).tolist()
         )
         return dict(zip(solved.tolist(), each, strict=True))
 
     def case_probabilities(self, agent: int) -> Mapping[int, tuple[Number, Number]]:
-        law = law_at(self._rules.pool, int(self._agents["cases"][agent]), self._exact)
+        law = law_at(self.rules.pool, int(self.agents["cases"][agent]), self._exact)
         if agent not in self._cases_behind:
             return law
         cases = self._cases_behind[agent].tolist()
@@ -63,7 +63,7 @@ class SolvedNetwork(Queries):
         return dict(sums)
 
     def correct_counts(self) -> list[Number]:
-        law, size = self.law_of_ones(self._exact), len(self._agents)
+        law, size = self.law_of_ones(self._exact), len(self.agents)
         weights = law.weights() if law.limbs else law.floats.tolist()
         in_zero, in_one = self._prior.denominator - self._prior.numerator, self._prior.numerator
         if not law.limbs:
@@ -79,10 +79,10 @@ class SolvedNetwork(Queries):
 
     def circuit(self) -> Circuit:
         """The rules of the agents that are solved."""
-        rules, actions = self._rules, np.where(self.solved, self._agents["action"], -1).tolist()
-        responses = cache(lambda kind: None if kind == CERTAIN else responses_of(self._kinds[kind]))
+        rules, actions = self.rules, np.where(self.solved, self.agents["action"], -1).tolist()
+        responses = cache(lambda kind: None if kind == CERTAIN else responses_of(self.kinds[kind]))
         lookups = []
-        for at in self._ancestors(self._query(False, [], {}), set(actions) - {-1}):
+        for at in self.ancestors(self.calculator(False, [], {}), set(actions) - {-1}):
             if crowd := rules.crowds.get(at):
                 lookups.append(Lookup(crowd.count, crowd.members, None, np.zeros(0, np.int64), None))
             elif at != UNIT_NODE:

@@ -10,15 +10,15 @@ from .crowds import gather_crowds
 from .kernels.layout import ABANDONED, PAUSE_AT, TURN, UNSOLVED
 from .limits import PastDeadline, PastLimit
 from .methods.elimination import Elimination
-from .methods.frontier import Frontiers
+from .methods.frontier import Frontier
 from .methods.greedy import HUB_FROM_OBSERVED, Greedy
 from .responding import voters_by_law
 from .rules import votes_behind
 from .scheduler import Method, Scheduler
 from .state import State
 
-_FIRST_RUN = 60_000
-_FRONTIERS_LEAST = 500
+_FIRST_RUN = 100_000
+_FRONTIERS_LEAST = 600
 _PYTHONS_LEAST = 150_000
 #: An agent may always use this much work, whatever the others have used.
 GRANTED_WORK = 5000
@@ -30,7 +30,7 @@ class Solver:
     def __init__(self, state: State) -> None:
         self.state, self._workspace = state, state.workspace
         self._scheduler = Scheduler(state.workspace, ["greedy", "tree", "forward", "frontier", "folding"])
-        self._greedy, self._frontiers = Greedy(state), Frontiers(state)
+        self._greedy, self._frontier = Greedy(state), Frontier(state)
         self.refusal: type[PastLimit] | None = None  #: why the first agent was abandoned
 
     def run(self, share: int = 1) -> None:
@@ -39,6 +39,8 @@ class Solver:
         try:
             workspace.require(0)
             gather_crowds(state, self._greedy)
+            if self._frontier.should_lead():
+                self._scheduler.favour("frontier")
             with progress.task("Solving agents", len(state.agents)) as report:
                 while (agent := self._next_agent()) is not None:
                     report(state.turn)
@@ -48,6 +50,8 @@ class Solver:
                     )
         except PastLimit as refusal:
             self.refusal = type(refusal)
+        if not self.refusal and not state.agents["cases"].all():
+            raise AssertionError("the solver has passed over an agent")
 
     def _next_agent(self) -> int | None:
         state, counters = self.state, self._workspace.counters
@@ -72,7 +76,7 @@ class Solver:
         except PastLimit as refusal:
             self.refusal = self.refusal or type(refusal)
             self.state.agents["cases"][agent] = ABANDONED
-            self._frontiers.give_up()
+            self._frontier.give_up()
         else:
             if (
                 winner != "greedy" or not self._greedy.is_stuck
@@ -80,34 +84,32 @@ class Solver:
                 self._scheduler.favour(winner)
 
     def _methods(self, agent: int) -> tuple[list[Method], str | None]:
-        """The methods that suit an agent, and the favourite if that is not the last winner."""
-        queries: dict[object, Elimination] = {}
-        by_query = functools.partial(self._by_query, agent, queries)
-        frontiers = self._frontiers
-        methods = [
+        """The methods that suit an agent, in the order of their turns, and any other favourite than usual."""
+        frontier, winners = self._frontier, self._scheduler.winners
+        runs = [
             Method(
-                "frontier", functools.partial(frontiers.attempt, agent), _FRONTIERS_LEAST, frontiers.savings
+                "frontier", functools.partial(frontier.attempt, agent), _FRONTIERS_LEAST, frontier.savings
             ),
             Method("greedy", functools.partial(self._greedy.attempt, agent)),
-            *(
-                Method(name, functools.partial(by_query, name), _PYTHONS_LEAST)
-                for name in ("tree", "forward")
-            ),
         ]
-        if not self._could_fold(agent):
-            return methods, None
-        methods.append(Method("folding", functools.partial(by_query, "folding"), _PYTHONS_LEAST))
+        if winners[0] == "frontier":  # a challenger goes first, unless it would bar a fold
+            runs = runs[:1] if frontier.is_folding() else runs[::-1]
+        names = [name for name in winners if name in ("tree", "forward")]
+        if could_fold := self._could_fold(agent):
+            names.insert(0, "folding")
+        by_query = functools.partial(self._by_query, agent, {})
+        methods = runs + [Method(name, functools.partial(by_query, name), _PYTHONS_LEAST) for name in names]
         # A rule over many variables is a burden to every later agent too.
-        return methods, None if self._scheduler.winners[0] == "frontier" else "folding"
+        return methods, "folding" if could_fold and winners[0] != "frontier" else None
 
     def _could_fold(self, agent: int) -> bool:
         state, starts = self.state, self.state.network.starts
         if starts.item(agent + 1) - starts.item(agent) < HUB_FROM_OBSERVED:
             return False
-        seen, needs = state.network.sees(agent), state.setting.kind(agent).statistics
-        if Statistic.LIKELIHOODS in needs and state.agents["rounded"][agent]:
-            return False
-        if Statistic.NAIVE_LIKELIHOODS in needs and len(voters_by_law(state.setting, seen)) > 1:
+        seen, needs = state.network.sees(agent), state.needs_if_foldable([agent])
+        if not needs or (
+            Statistic.NAIVE_LIKELIHOODS in needs and len(voters_by_law(state.setting, seen)) > 1
+        ):
             return False
         return len(votes_behind(state.agents, seen)) >= HUB_FROM_OBSERVED
 

@@ -56,6 +56,7 @@ class State:
         self.agents = np.zeros(size, layout.AGENT)
         self.agents["kind"] = np.add(setting.kind_numbers, 1) if len(setting.kinds) > 1 else 1
         self.network = self._without_idle_looks(network)
+        self.most_seen = int((self.network.starts[1:] - self.network.starts[:-1]).max())
         self.sequence: Ints = np.arange(size)  #: the agents, by the turn in which they are solved
         self.twins = np.zeros(1 << TWIN_BITS, np.int64)
         self.rules = Rules.empty(size, _POOL_WORDS_PER_AGENT * size + 16384)
@@ -101,14 +102,13 @@ class State:
     def calculator(self, arithmetic: Arithmetic) -> Calculator:
         return Calculator(self.rules, arithmetic, self.workspace)
 
-    def needs(self, observers: Sequence[int] | Ints) -> Statistic:
-        """All that some agents need to know of what they see."""
+    def needs_if_foldable(self, observers: Sequence[int] | Ints) -> Statistic:
+        """All that some unsolved agents need of what they see; NOTHING if rounding bars a fold."""
         needs = Statistic.NOTHING
-        for number in set(
-            self.agents["kind"][observers].tolist()
-        ):  # only solved agents get kinds of their own
+        for number in set(self.agents["kind"][observers].tolist()):
             needs |= self.setting.kinds[number - 1].statistics
-        return needs
+        rounded = Statistic.LIKELIHOODS in needs and self.agents["rounded"][observers].any()
+        return Statistic.NOTHING if rounded else needs
 
     def decide(self, agent: int, observation: Observation) -> bool:
         """Solve an agent from the law of what it sees, unless floats leave doubt."""

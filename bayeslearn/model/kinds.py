@@ -38,7 +38,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    Ints, Floats = NDArray[np.int64], NDArray[np.float64]
+    Ints = NDArray[np.int64]
+    Floats = NDArray[np.float64]
 
 #: The first two of any kind's strategies: action 0, and action 1, whatever the signal.
 NEVER, ALWAYS = 0, 1

@@ -12,10 +12,10 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from .behaviours import MODELS, TIE_RULES, Behaviour, Evidence, parse_behaviour
+from .behaviours import TIE_RULES, Behaviour, Evidence, parse_behaviour
 from .kinds import Kind
 from .numbers import HALF, Pair, check_choice, parse_prior
-from .signals import AnySignal, BinarySignal, parse_signal
+from .signals import AnySignal, parse_signal
 
 Parsed = TypeVar("Parsed")
 
@@ -49,18 +49,6 @@ class Setting:
         pairs = ((signals[i % len(signals)], behaviours[i % len(behaviours)]) for i in range(len(labels)))
         numbers = tuple(distinct.setdefault(pair, len(distinct)) for pair in pairs)
         return cls(tuple(_kind(*pair, prior, ties) for pair in distinct), numbers)
-
-    @classmethod
-    def parse_papers_model(
-        cls, labels: Sequence[Hashable], q: Any, prior: Any = HALF, model: Any = "bayes", ties: str = "own"
-    ) -> Setting:
-        """As ``parse``, for calls that take only binary signals, and all Bayesian or all majority agents."""
-        check_choice("model", model, MODELS)
-        setting = cls.parse(labels, q, prior, model, ties)
-        for signal in setting.signals:
-            if not isinstance(signal, BinarySignal):
-                raise InputError(f"this call takes only binary signals, not {signal}")
-        return setting
 
     @property
     def prior(self) -> Fraction:

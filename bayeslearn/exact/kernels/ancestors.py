@@ -148,7 +148,7 @@ def gather(
 def remember(
     factor: Words, work: int, observed: Words, variables: Records, pool: Words, pool_size: int, control: Words
 ) -> None:
-    """Keep the law of the observed variables, if that took much work, for later queries that reach no further."""
+    """Keep the law of the observed variables, if that took much work, for later queries."""
     count, size, at = control[OBSERVED], factor_size(factor), pool[USED]
     if (
         count < 2

@@ -23,7 +23,7 @@ def _checksum(turn: int) -> int:
 
 @inner
 def _regroup(checksum: int, change: int, index: Words, shift: int, groups: Words) -> float:
-    """Add an agent to the group with this checksum of observers, or take one out. Returns the change in bits."""
+    """Add an agent to the group with this checksum of observers, or take one out. Returns the bits gained."""
     if not checksum:
         return 0.0
     slot = find_slot(index, shift, offset(groups, 1), 2, -1, checksum)
@@ -82,7 +82,7 @@ def arrange(
 
 @lean_kernel
 def guess_widths(starts: Ints, seen: Ints, agenda: Ints, scratch: Ints, widths: Floats) -> None:
-    """Before each turn, the bits in view, where k agents with the same observers to come count log2(1 + k)."""
+    """Before each turn, the bits in view, where k agents with the same observers left count log2(1 + k)."""
     size, checksums = len(agenda), address(scratch)
     slots, shift = index_shape(1 << 62, len(seen) + 1)
     index, groups = offset(checksums, size), offset(checksums, size + slots)

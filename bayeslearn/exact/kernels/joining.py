@@ -178,7 +178,7 @@ def _grid_size(a: Words, b: Words, grid_mask: int, step: int) -> int:
 
 @inner
 def _on_a_grid(a: Words, b: Words, skip: int, pivot: int, out: Words, control: Words) -> int:
-    """Give every pattern its place, and close the gaps afterwards. That is quicker where most patterns occur."""
+    """Give every pattern its place, and close the gaps afterwards. That is quicker if most patterns occur."""
     a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
     out_rows, step, grid_mask = offset(out, FACTOR_HEADER), stride(out), out[MASK] ^ pivot
     shared, added = a[MASK] & b[MASK], b[MASK] & ~a[MASK]

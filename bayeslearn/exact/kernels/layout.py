@@ -94,7 +94,8 @@ AGENT = np.dtype(
 
 # `owner` is the variable's node, and `marginal` the node that may stand for it and its ancestors, if any.
 # Variables with the same `likeness` have the same marginal. `behind` is the last remembered law that has it,
-# or negative for another ancestor of one. `fixed` is 1 + the value that evidence gives it, or 0. The rest is scratch.
+# or negative for another ancestor of one. `fixed` is 1 + the value that evidence gives it, or 0.
+# The rest is scratch.
 VARIABLE = _record(
     "owner marginal likeness behind fixed votes kept visit mark first_use uses score top next bit position"
 )

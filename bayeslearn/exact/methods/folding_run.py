@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ...model import Statistic
 from ..factors import Calculator, Factor, Observation
 from ..kernels.layout import USED
-from ..rules import summary_votes
 from .folding import fold
 
 _FOLD_FROM_ROWS = 64
@@ -69,6 +68,6 @@ class FoldingRun:
             return factor
         group = {x: self._votes[x] for x in factor.positions if x not in unfinished}
         if len(group) > 1 and (folded := fold(self._calculator, factor, group, unfinished, self._needs)):
-            self._votes |= summary_votes(folded.summary[0], len(folded.summary), folded.counted)
+            self._votes |= {x: (bit < folded.counted) << bit for bit, x in enumerate(folded.summary)}
             return folded.factor
         return factor
