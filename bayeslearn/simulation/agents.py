@@ -19,7 +19,7 @@ from ..results.options import Options
 from . import effort
 from .batches import CHECKING, FITTING, Batches, Player, stream
 from .rulebook import Outline, Rulebook, needs_likelihoods
-from .tally import WORLDS_PER_CHECK_WORLD, Fit, Play
+from .tally import WORLDS_PER_CHECK_WORLD, Fitting, Play
 
 RULES = ("auto", "exact", "fitted")
 #: How often a fit is checked, under a fixed order.
@@ -92,7 +92,7 @@ class Agents:
         plays = [partial(_by_node, rulebook, turns) for rulebook in batches.map("Fitting and checking", fits)]
         trials = [partial(_rates, play, min(fewer, at_once), batches.seed) for play in plays]
         rates = np.array(batches.map("Comparing fits", trials)) if checks else np.zeros((1, len(turns) + 1))
-        return Player(plays[0], at_once, fit=Fit(outline.fitted[turns], worlds, rates[1:] - rates[0]))
+        return Player(plays[0], at_once, fit=Fitting(outline.fitted[turns], worlds, rates[1:] - rates[0]))
 
 
 def _with_ancestors(network: Network, agents: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from .. import progress
 from ..errors import TooLargeError
 from ..jobs import in_parallel
-from .tally import Fit, Play, Tally, play_many, portions
+from .tally import Fitting, Play, Tally, play_many, portions
 
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ class Player(NamedTuple):
     play: Play
     runs_per_play: int
     plays_per_batch: int = 1
-    fit: Fit | None = None
+    fit: Fitting | None = None
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Batches:
             raise TooLargeError("the simulation did not end within the time limit")
 
     def map(self, description: str, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-        """The results of a few jobs. The first shows its own progress, if it runs in this thread."""
+        """The results of a few jobs. Only the first, which is the longest, shows its own progress."""
         quiet: list[Callable[[], Result]] = [jobs[0], *(partial(self._quietly, job) for job in jobs[1:])]
         return list(in_parallel(description, quiet, len(jobs), self.n_jobs))
 

@@ -9,7 +9,7 @@ from ..network import Adjacency
 from .rulebook import Outline
 from .tally import pass_steps
 
-#: Roughly, for ``pass_steps`` of fitting one world. A run costs a third of that, or less.
+#: Roughly. Fitting takes ``pass_steps`` for each world.
 STEPS_PER_SECOND = 10**9
 #: What the exact rules may cost in all, under drawn orders for each order, and in addition for each agent.
 EXACT_SECONDS, EXACT_SECONDS_PER_ORDER, EXACT_SECONDS_PER_AGENT = 2.0, 0.1, 1e-4
@@ -47,7 +47,8 @@ def worlds_for_error(network: Adjacency, error: float) -> int:
 
 def runs_for_error(network: Adjacency, spread: float, error: float) -> int:
     """The runs that bring the error of scoring safely under a target, in whole pilots."""
-    wanted = min(1.25 * (spread / error) ** 2, 3 * _affordable(network, SCORING_SECONDS), 2**24)
+    steps = 3 * len(network) + len(network.seen) / 8
+    wanted = min(1.25 * (spread / error) ** 2, SCORING_SECONDS * STEPS_PER_SECOND / steps, 2**24)
     return max(math.ceil(wanted / PILOT_RUNS) * PILOT_RUNS, LEAST_RUNS)
 
 

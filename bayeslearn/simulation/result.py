@@ -107,10 +107,11 @@ class Simulation(Tabular):
         return self._tally.by_run < len(self._labels) / 2
 
     def _error_of_mean(self, by_run: NDArray[Any]) -> float:
-        starts = np.arange(0, self.runs, self.runs_per_order)
-        sizes = np.minimum(self.runs - starts, self.runs_per_order)
-        sums = np.add.reduceat(by_run - by_run.mean(), starts)
-        return float(self._error_of_groups(0, np.sum(sums**2 * self.runs_per_order / sizes)))
+        size, mean = self.runs_per_order, by_run.mean()
+        whole, short = np.split(by_run, [self.runs - self.runs % size])
+        excess = whole.reshape(-1, size).sum(axis=1) - size * mean
+        squares = np.square(excess).sum() + (short - mean).sum() ** 2 * size / max(len(short), 1)
+        return float(self._error_of_groups(0, squares))
 
     def _error_of_groups(self, total: Any, squares: Any) -> Floats:
         """The standard error of a mean over runs, from the scatter of the groups that share an order."""

@@ -15,7 +15,7 @@ Play = Callable[[int, np.random.Generator], tuple[Ints, Ints]]
 WORLDS_PER_CHECK_WORLD = 4
 
 
-class Fit(NamedTuple):
+class Fitting(NamedTuple):
     """Which nodes follow fitted rules, how many worlds those rest on, and how much that sample matters.
 
     Each *check* fits the rules again on fewer worlds. Its row of ``shifts`` tells how far that moves each
@@ -26,12 +26,12 @@ class Fit(NamedTuple):
     worlds: int
     shifts: Floats
 
-    def merged(self, other: "Fit | None") -> "Fit":
+    def merged(self, other: "Fitting | None") -> "Fitting":
         """The fits under two orders, as one."""
         if other is None:
             return self
         shifts = np.concatenate([self.shifts, other.shifts])
-        return Fit(self.nodes | other.nodes, min(self.worlds, other.worlds), shifts)
+        return Fitting(self.nodes | other.nodes, min(self.worlds, other.worlds), shifts)
 
 
 class Tally(NamedTuple):
@@ -44,7 +44,7 @@ class Tally(NamedTuple):
     by_node: Ints
     squares: Ints | Floats
     by_run: Ints
-    fit: Fit | None = None
+    fit: Fitting | None = None
 
     @staticmethod
     def of_independent(by_node: Ints, by_run: Ints) -> "Tally":
