@@ -118,6 +118,15 @@ def test_a_long_queue_needs_no_solve():
     assert (row.posterior, row.cascade, row.off_path) == (F(8, 9), True, True)
 
 
+def test_a_history_that_no_slip_explains_is_refused_but_noise_fits_it():
+    table = one_round([1, 0, 1, 1, 1], [1, 0, 1, 1, 1])
+    with pytest.raises(bl.InputError, match=r"index 2: .* cannot occur in either state"):
+        bl.score(table, 1)
+    fitted = bl.fit(table, 1, model="bayes,signal,coin")
+    assert 0 < fitted.estimate["coin"] < 0.001
+    assert "coin" in fitted.on_boundary
+
+
 def test_a_network_past_the_engine_is_refused():
     G = nx.gnp_random_graph(90, 0.15, seed=1)
     with pytest.raises(bl.TooLargeError, match="round 1"):
@@ -225,7 +234,6 @@ def test_a_bad_row_is_named(tmp_path, line, options, message):
         (lambda table: bl.score(table, 0.7, states="A,a"), "different words"),
         (lambda table: bl.score(table, 0.7, states="A,B,C"), "state 0 and state 1"),
         (lambda table: bl.score(table, {0: 0.7, 1: 0.7}), "no accuracy for"),
-        (lambda table: bl.score(table, 1), "index 3: .* cannot occur in either state"),
         (
             lambda table: bl.score(table.drop(columns="subject"), 0.7).summary("subject"),
             "no column 'subject'",

@@ -87,5 +87,5 @@ def _curve_name(result: Scores | Fit) -> str:
     if isinstance(result, Scores):
         return "Expected under the model"
     if result.family != "logit":
-        return "Expected under the fitted mixture"
+        return "Fitted mixture"
     return f"Fitted precision {result.parameters['precision']}"

@@ -86,6 +86,8 @@ def views_of(observations: Observations, setting: Setting, memory: int | None) -
 
     @functools.cache
     def add(before: Belief, basis: View, kind: int, action: int) -> Belief:
+        if not any(basis.belief.likelihoods):  # what holds an impossible observation is impossible too
+            return basis.belief
         rounded = before.rounded or basis.belief.rounded or setting.kinds[kind].rounded
         return belief(*_after(before, respond(basis, kind)[action], by_signal[kind][action], rounded))
 

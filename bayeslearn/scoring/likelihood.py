@@ -90,13 +90,13 @@ class Likelihood:
 
     def chances(self, shares: Shares) -> Floats:
         """By situation and part, the chance that an agent who drew that part makes the observed choice."""
-        log_ratios = self._log_ratios(shares) if any(map(weighs, shares)) else np.empty(0)
-        return np.column_stack(
-            [
-                self._chances_by_weighing(part, log_ratios) if weighs(part) else self._counting_chances(part)
-                for part in shares
-            ]
-        )
+        log_ratios = self._log_ratios(shares) if any(map(weighs, shares)) else np.zeros(len(self._tallies))
+        columns = [
+            self._chances_by_weighing(part, log_ratios) if weighs(part) else self._counting_chances(part)
+            for part in shares
+        ]
+        impossible = np.isnan(log_ratios[self._seen])
+        return np.where(impossible[:, None], 0, np.column_stack(columns))
 
     def _log_ratios(self, shares: Shares) -> Floats:
         """Each observation's log likelihood ratio, in the limit of rare trembles, as ``beliefs`` finds it."""

@@ -25,8 +25,10 @@ _EXPLORING_SECONDS = 6
 _FEWEST_TRIALS, _MOST_GENERATIONS = 24, 30
 _POPULATION_PER_PART = 10
 _CLIMBS = 6
+_SLIVER = 1e-3
 _FLOOR = 1e-100  # an impossible choice is merely very unlikely during the search
 _CLEAR_GAIN = 1e-3  # of log-likelihood
+_SETTLED_SPREAD = 0.05  # of the log-likelihoods in a population; a last climb does the rest
 
 Point = tuple[int, ...]
 
@@ -112,7 +114,7 @@ class Search:
             x0=self.estimate,
             maxiter=generations - 1,
             tol=0,
-            atol=_CLEAR_GAIN,
+            atol=_SETTLED_SPREAD,
             polish=False,
             seed=generator,
         )
@@ -154,16 +156,20 @@ def _standard_errors(search: Search, likelihood: Likelihood, sample: Sample) -> 
 def _parameters(search: Search, likelihood: Likelihood, sample: Sample) -> list[Parameter]:
     """An interval also holds each share that was tried and is not clearly worse, even across a jump."""
     estimate, errors = search.estimate, _standard_errors(search, likelihood, sample)
-    least, most = _equivalent_range(search.chances, estimate)
+    (least, most), summit = _equivalent_range(search.chances, estimate), search.summit()
     enough = search.tried[search.best] - PLAUSIBLE_DROP
     plausible = np.array([_floats(point) for point, value in search.tried.items() if value >= enough])
     lows = np.minimum(least - sample.quantile * errors, plausible.min(axis=0)).clip(0, 1)
     highs = np.maximum(most + sample.quantile * errors, plausible.max(axis=0)).clip(0, 1)
+    # A jump on the boundary itself can leave the estimate a sliver away from it.
+    extreme = np.isin(estimate, (0, 1)) | np.isin(summit, (0, 1)) & (abs(estimate - summit) < _SLIVER)
     found = []
-    for share, error, low, high, spread in np.c_[estimate, errors, lows, highs, most - least].tolist():
+    for share, error, low, high, spread, at_end in np.c_[
+        estimate, errors, lows, highs, most - least, extreme
+    ].tolist():
         if spread > 10 / _UNITS:
             found.append(Parameter(share, math.inf, low, high, UNIDENTIFIED))
-        elif share in (0, 1):
+        elif at_end:
             found.append(Parameter(share, math.nan, low, high, BOUNDARY))
         else:
             found.append(Parameter(share, error, low, high))
