@@ -130,9 +130,10 @@ class Queries:
             found.append(query.by_tree() if name == "tree" else query.forward())
             return 1
 
-        methods = [Method(name, functools.partial(attempt, name), 50_000) for name in ("tree", "forward")]
+        names = ["forward", "tree"] if counted else ["tree", "forward"]  # two long counts are slow to join
+        methods = [Method(name, functools.partial(attempt, name), 50_000) for name in names]
         try:
-            Scheduler(calculator.workspace, ["tree", "forward"]).run(methods, calculator.workspace.most_work)
+            Scheduler(calculator.workspace, names).run(methods, calculator.workspace.most_work)
         except PastLimit as refusal:
             raise self._too_large(refusal) from None
         return found[0]

@@ -56,8 +56,10 @@ def exact_mean(pool: Ints, agents: Records, prior: Fraction) -> Fraction:
             )
             rights[total] += in_zero * zero + in_one * one
             at += 1 + 3 * length
-    common = math.lcm(*rights)
-    numerator = sum(right * (common // total) for total, right in rights.items())
+    numerator, common = 0, 1
+    for total in sorted(rights):  # each is mostly a small multiple of the last, which keeps this linear
+        before, common = common, math.lcm(common, total)
+        numerator = numerator * (common // before) + rights[total] * (common // total)
     return Fraction(numerator, common * prior.denominator * len(agents))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..compiled import Floats, Ints
-from ..model import Kind, Pair, Setting
+from ..model import Pair, Setting
 from ..model.numbers import log_ratio
 from ..network import Network
 from .arithmetic import NodeKind, SmoothKind, form_of
@@ -25,6 +25,7 @@ class Responder:
         self._network, self._setting, self._agents, self._kinds = network, setting, agents, kinds
         #: A smooth agent has a case for each row. These are the model's cases behind them.
         self.cases_behind: dict[int, Ints] = {}
+        self._weighed: dict[tuple[object, ...], tuple[int, float]] = {}
 
     def cases(self, agent: int, factor: Factor, begun: Ints, levels: Ints | None, observed: Observed) -> Ints:
         """Each row's case, from what the kernel has ``begun``. A smooth agent gets a node kind of its own."""
@@ -35,7 +36,7 @@ class Responder:
         if self._agents["decided"][agent] == LEVELS_IN_PYTHON:
             cases += kind.rounded_levels(log_ratios) if levels is None else levels
         if kind.shape[0] > 1:
-            naive_levels, naive_log_ratios = self._naive(agent, kind, factor, observed)
+            naive_levels, naive_log_ratios = self._naive(agent, factor, observed)
             cases += kind.shape[1] * kind.shape[2] * naive_levels
         if kind.smooth:
             self._kinds.append(SmoothKind(kind.responses(cases, log_ratios, naive_log_ratios), form_of(kind)))
@@ -44,7 +45,7 @@ class Responder:
         cases[begun == IMPOSSIBLE] = IMPOSSIBLE
         return cases
 
-    def _naive(self, agent: int, kind: Kind, factor: Factor, observed: Observed) -> tuple[Ints, Floats]:
+    def _naive(self, agent: int, factor: Factor, observed: Observed) -> tuple[Ints, Floats]:
         """The level and the log of each row's naive ratio, which needs a count for each law of votes."""
         groups = voters_by_law(self._setting, self._network.sees(agent))
         every_vote, positions = observed()
@@ -52,21 +53,22 @@ class Responder:
         for column, group in enumerate(groups):
             votes_of_group = votes_behind(self._agents, group) if len(groups) > 1 else every_vote
             counts[:, column] = count_votes(factor.keys, votes_of_group, positions)
-        distinct, rows = np.unique(counts, axis=0, return_inverse=True)
-        numbers = [self._setting.kind_numbers[group[0]] for group in groups]
-        pairs = [
-            self._setting.naive_likelihoods(
-                {
-                    (number, action): ones if action else len(group) - ones
-                    for number, group, ones in zip(numbers, groups, row, strict=True)
-                    for action in (0, 1)
-                }
-            )
-            for row in distinct.tolist()
-        ]
-        return np.array(list(map(kind.level, pairs)))[rows.ravel()], np.array(list(map(log_ratio, pairs)))[
-            rows.ravel()
-        ]
+        laws = tuple((self._setting.kind_numbers[group[0]], len(group)) for group in groups)
+        own, found = self._setting.kind_numbers[agent], []
+        for ones in counts.tolist():
+            if (key := (own, laws, *ones)) not in self._weighed:
+                self._weighed[key] = self._weigh_naively(own, laws, ones)
+            found.append(self._weighed[key])
+        return np.array([level for level, _ in found]), np.array([log for _, log in found])
+
+    def _weigh_naively(
+        self, own_kind: int, laws: tuple[tuple[int, int], ...], ones: list[int]
+    ) -> tuple[int, float]:
+        counts = {}
+        for (number, size), count in zip(laws, ones, strict=True):
+            counts[number, 0], counts[number, 1] = size - count, count
+        likelihoods = self._setting.naive_likelihoods(counts)
+        return self._setting.kinds[own_kind].level(likelihoods), log_ratio(likelihoods)
 
 
 def voters_by_law(setting: Setting, agents: list[int]) -> list[list[int]]:

@@ -12,6 +12,7 @@ from .arithmetic import Arithmetic, NodeKind
 from .factors import Calculator, Factor, Observation, size_of
 from .kernels import calls, layout
 from .kernels.layout import (
+    CANCEL_FROM,
     CASES_AT,
     COMPLETED_IN_PYTHON,
     FACTOR_AT,
@@ -22,6 +23,7 @@ from .kernels.layout import (
     OBSERVED,
     POOL_FULL,
     ROWS,
+    TO_CANCEL,
     TO_PYTHON,
     TURN,
     USED,
@@ -36,6 +38,7 @@ Levels = Callable[[int, Factor], Ints]
 
 _POOL_WORDS_PER_AGENT = 64
 _BYTES_PER_AGENT = layout.AGENT.itemsize + layout.VARIABLE.itemsize + 2 * layout.STEP.itemsize
+_FIRST_CANCELLED, _LONGEST_CANCELLED = 8, 64  # limbs
 _UNKNOWN = np.empty(0, np.int64)
 
 
@@ -68,7 +71,10 @@ class State:
         )  #: whether weights are plain numbers, whose common factors mean nothing
         self.doubted = -1  #: the last agent that floats could not decide
         self.responder = Responder(self.network, setting, self.agents, kinds)
-        workspace.counters[KEEP_FLOATS] = not exact
+        workspace.counters[KEEP_FLOATS], workspace.counters[CANCEL_FROM] = (
+            not exact,
+            _FIRST_CANCELLED * self.may_cancel,
+        )
         workspace.held += _BYTES_PER_AGENT * size + WORD * len(self.rules.pool)
         self._mark_agents()
 
@@ -143,7 +149,17 @@ class State:
             start, end = self.workspace.counters[FACTOR_AT], self.workspace.counters[CASES_AT]
             both = space[start : end + space.item(start + ROWS)].copy()
             self._complete(agent, Factor(both[: end - start], {}), both[end - start :])
-        return status in (POOL_FULL, TO_PYTHON)
+        elif status == TO_CANCEL:
+            self._cancel(self.agents["marginal"][agent])
+        return status in (POOL_FULL, TO_PYTHON, TO_CANCEL)
+
+    def _cancel(self, at: int) -> None:
+        """In a chain of ties the denominator grows with every agent, although the reduced one does not."""
+        pool, counters = self.rules.pool, self.workspace.counters
+        reduced = Factor(pool[at : at + size_of(pool[at:])], {}).in_lowest_terms()
+        pool[at : at + len(reduced.words)] = reduced.words
+        if 2 * reduced.limbs > counters[CANCEL_FROM]:
+            counters[CANCEL_FROM] = 4 * reduced.limbs * (reduced.limbs < _LONGEST_CANCELLED)
 
     def _complete(self, agent: int, factor: Factor, cases: Ints) -> None:
         levels = None

@@ -9,6 +9,7 @@ from .factors import factor_size, pauses
 from .layout import (
     ABANDONED,
     BOUND,
+    CANCEL_FROM,
     DONE,
     ENTRIES,
     IN_DOUBT,
@@ -18,6 +19,7 @@ from .layout import (
     OBSERVED,
     OVER_WORK,
     PAUSED,
+    TO_CANCEL,
     TURN,
     UNSOLVED,
     WIDTH,
@@ -70,7 +72,7 @@ def eliminate_in_turn(
     space_array: Ints,
     control_array: Ints,
 ) -> int:
-    """Go on from ``control[TURN]``. On any status but DONE and PAUSED, the agent at that turn has failed."""
+    """Go on from ``control[TURN]``. On any status but DONE and PAUSED, it is about the agent at that turn."""
     pool, space, control = address(pool_array), address(space_array), address(control_array)
     agents, variables, steps = address(agent_array), address(variable_array), address(step_array)
     starts, seen, observed, room = (
@@ -145,6 +147,8 @@ def eliminate_in_turn(
                 )
         if status != DONE:
             return status
+        if 0 < control[CANCEL_FROM] <= pool[agent.marginal + LIMBS]:
+            return TO_CANCEL
         control[TURN] += 1
         if pauses(control):
             return PAUSED

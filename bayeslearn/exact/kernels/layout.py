@@ -59,9 +59,10 @@ UNIT_NODE = 1  # no variables and one entry
     FACTOR_AT,  # on TO_PYTHON, where in the space the law of the observation lies
     CASES_AT,  # and where its cases lie
     LAW,  # the node of the law that was last remembered, or 0
+    CANCEL_FROM,  # a run of eliminations returns for a marginal of this many limbs, unless that is 0
     CONTROL_SIZE,
-) = range(17)
-DONE, OVER_WORK, NO_ROOM, TOO_WIDE, POOL_FULL, IN_DOUBT, TO_PYTHON, PAUSED = range(8)
+) = range(18)
+DONE, OVER_WORK, NO_ROOM, TOO_WIDE, POOL_FULL, IN_DOUBT, TO_PYTHON, PAUSED, TO_CANCEL = range(9)
 
 
 def _record(fields: str) -> np.dtype[np.void]:
