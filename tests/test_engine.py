@@ -12,7 +12,7 @@ from bayeslearn.enumeration import enumerate_network
 from bayeslearn.exact import crowds, engine, solver
 from bayeslearn.exact.engine import solve_network, solve_part
 from bayeslearn.exact.limits import AllowanceSpent, Unsuited
-from bayeslearn.exact.methods import carrier, elimination, folding_run, frontier, greedy
+from bayeslearn.exact.methods import carrier, elimination, folding_run, frontier, greedy, slicing
 from bayeslearn.exact.scheduler import Scheduler
 from bayeslearn.exact.trembling import Trembling
 from bayeslearn.exact.workspace import Workspace
@@ -49,6 +49,9 @@ def lower_thresholds(monkeypatch):
         (solver, "_PYTHONS_LEAST", 0),
         (folding_run, "_FOLD_FROM_ROWS", 0),
         (elimination, "_MOST_KEPT", 3),
+        (elimination, "_SLICE_FROM_WORK", 0),
+        (slicing, "_OVERHEAD_FOR_CORES", 4),
+        (slicing, "_MOST_WORDS", 4000),
         (frontier, "_WORTH_AN_AGENDA", 0),
         (carrier, "_FOLD_FROM_WIDTH", 0),
         (carrier, "_SMALLEST_GROUP", 2),

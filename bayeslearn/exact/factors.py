@@ -115,6 +115,13 @@ class Calculator:
         scope = self.rules.scope(node)
         return self._join(factor, self.rules.pool, node, zip(scope, scope, strict=True), keep, in_full)
 
+    def laid_out(self, factor: Factor, positions: dict[int, int]) -> Factor:
+        """The same factor with its variables at other positions."""
+        keys, moved = factor.keys.copy(), Factor(factor.words.copy(), positions)
+        moved.keys[:] = count_votes(keys, {x: 1 << to for x, to in positions.items()}, factor.positions)
+        moved.words[MASK] = mask_of(positions.values())
+        return moved
+
     def marginal(self, factor: Factor, keep: Collection[int]) -> Factor:
         return self.absorb(factor, UNIT_NODE, keep)
 

@@ -119,7 +119,7 @@ class Solver:
         votes = votes_behind(state.agents, state.network.sees(agent))  # the frontier may have folded some
         while True:
             arithmetic = state.integers if name == "folding" else state.arithmetic_for(agent)
-            fresh = Elimination(state.calculator(arithmetic), votes)
+            fresh = Elimination(state.calculator(arithmetic), votes, sliced=True)
             query = queries.setdefault((arithmetic, *votes), fresh)
             before = self._workspace.work_done
             observation = query.observe(name, votes, state.setting.kind(agent).statistics)

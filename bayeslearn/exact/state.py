@@ -31,7 +31,7 @@ from .kernels.layout import (
 from .kernels.twins import TWIN_BITS, mark_independent
 from .responding import Responder
 from .rules import Rules
-from .workspace import UNLIMITED, WORD, Workspace
+from .workspace import WORD, Workspace
 
 #: Takes over the comparisons: from an agent and the law of what it sees to the level of each row.
 Levels = Callable[[int, Factor], Ints]
@@ -205,13 +205,8 @@ class State:
             self._grow_pool()
 
     def _unlimited(self, kernel: Callable[..., int], *arguments: object) -> tuple[int, Ints]:
-        """A call that takes less than the factor did, and must not waste that."""
-        counters = self.workspace.counters
-        left, counters[layout.WORK_LIMIT] = self.workspace.work_left, UNLIMITED
-        try:
+        with self.workspace.without_limit():
             return self.workspace.call(kernel, *arguments)
-        finally:
-            counters[layout.WORK_LIMIT] = counters[layout.WORK_DONE] + left
 
     def _grow_pool(self) -> None:
         missing = len(self.rules.pool) - self.rules.pool[USED] + self.workspace.counters[NEEDED]

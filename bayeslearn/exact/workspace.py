@@ -5,8 +5,9 @@ import math
 import threading
 import time
 import weakref
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from ..memory import machine_memory
 from .kernels import layout
 from .kernels.layout import ALLOWANCE, NO_ROOM, OVER_WORK, STOP, TOO_WIDE, WORK_DONE, WORK_LIMIT
 from .limits import AllowanceSpent, OutOfRoom, PastDeadline, TooWide
+
+Result = TypeVar("Result")
 
 WORD = 8
 UNLIMITED = 2**60
@@ -62,6 +65,15 @@ class Workspace:
         self.counters[ALLOWANCE] = work
         self.counters[WORK_LIMIT] = self.counters[WORK_DONE] + work + savings
 
+    @contextmanager
+    def without_limit(self) -> Iterator[None]:
+        """For a step that is cheaper than what it completes, which would be lost if it were refused."""
+        limit, self.counters[WORK_LIMIT] = self.counters[WORK_LIMIT], UNLIMITED
+        try:
+            yield
+        finally:
+            self.counters[WORK_LIMIT] = limit
+
     def charge(self, work: int) -> None:
         if work > self.work_left:
             raise AllowanceSpent
@@ -104,19 +116,23 @@ class Workspace:
         if not large:
             return kernel(*arguments, self.small, self.control), self.small
         space = self.all_that_is_left()
-        return self.patiently(functools.partial(kernel, *arguments, space, self.control)), space
+        return self.patiently(functools.partial(kernel, *arguments, space, self.control), self.control), space
 
-    def patiently(self, call: Callable[[], int]) -> int:
-        """Run a long kernel, until Ctrl-C or the deadline stops it."""
-        timer = threading.Timer(min(self.deadline - time.time(), threading.TIMEOUT_MAX), self._stop)
+    def patiently(self, call: Callable[[], Result], controls: Ints) -> Result:
+        """Run long kernels, until Ctrl-C or the deadline stops them through their control arrays."""
+
+        def stop() -> None:
+            controls[..., STOP] = 1
+
+        timer = threading.Timer(min(self.deadline - time.time(), threading.TIMEOUT_MAX), stop)
         timer.start()
         try:
-            status = run_interruptibly(call, self._stop)
+            result = run_interruptibly(call, stop)
         finally:
             timer.cancel()
-        if self.counters[STOP]:
+        if controls[..., STOP].any():
             raise PastDeadline
-        return status
+        return result
 
     @staticmethod
     def checked(status: int) -> int:
@@ -136,9 +152,6 @@ class Workspace:
                 return np.empty(max(self.memory - self.held, 0) // WORD, np.int64)
             except MemoryError:
                 self.memory = self.held + (self.memory - self.held) // 2
-
-    def _stop(self) -> None:
-        self.counters[STOP] = 1
 
     def keep(self, space: Ints, words: int) -> Ints:
         """The start of a call's space, as an array of its own."""

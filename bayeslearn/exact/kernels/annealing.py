@@ -9,8 +9,8 @@ from .weights import clear
 _COLDEST, _HOTTEST = 14.0, 2.0  # inverse temperatures, for costs in bits
 _MOVE_WORK = 3
 _FEWEST_ROUNDS = 40
-_MOST_ROUNDS = 30_000
-_COST_PER_EFFORT = 10  # planning stops once running the plan would cost no more than this times as much
+_MOST_ROUNDS = 500_000
+_COST_PER_EFFORT = 30  # planning stops once running the plan would cost no more than this times as much
 
 
 @inner

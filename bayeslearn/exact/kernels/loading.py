@@ -76,17 +76,25 @@ def move(factor: Words, moves: Words, count: int, out: Words, room: int, control
 
 
 @inner
-def _fill(node: Words, responses: Words, fixed: int, evidence: int, out: Words) -> None:
-    """The node's entries that agree with the evidence, as a factor."""
-    entries, step, rows = offset(node, NODE_HEADER + 2 * node[WIDTH]), stride(responses), 0
+def _fill(node: Words, responses: Words, out: Words) -> None:
+    """A node's entries as a factor."""
+    entries, step = offset(node, NODE_HEADER + 2 * node[WIDTH]), stride(responses)
     for entry in range(node[ENTRIES]):
-        if entries[2 * entry] & fixed == evidence:
-            row = offset(out, FACTOR_HEADER + rows * step)
-            weights = offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step)
-            row[0], row[1], row[2] = entries[2 * entry], weights[1], weights[2]
-            copy(offset(weights, 3), offset(row, 3), step - 3)
-            rows += 1
-    out[ROWS], out[LIMBS], out[BOUND] = rows, responses[LIMBS], responses[BOUND]
+        row = offset(out, FACTOR_HEADER + entry * step)
+        weights = offset(responses, FACTOR_HEADER + entries[2 * entry + 1] * step)
+        row[0], row[1], row[2] = entries[2 * entry], weights[1], weights[2]
+        copy(offset(weights, 3), offset(row, 3), step - 3)
+    out[ROWS], out[LIMBS], out[BOUND] = node[ENTRIES], responses[LIMBS], responses[BOUND]
+
+
+@inner
+def _select(factor: Words, fixed: int, evidence: int) -> None:
+    """Keep the rows that agree with the evidence."""
+    step, size, factor[ROWS] = stride(factor), factor_size(factor), 0
+    for at in range(FACTOR_HEADER, size, step):
+        if factor[at] & fixed == evidence:
+            copy(offset(factor, at), offset(factor, FACTOR_HEADER + factor[ROWS] * step), step)
+            factor[ROWS] += 1
 
 
 @inner
@@ -111,11 +119,13 @@ def load(node: Words, variables: Records, arithmetic: Words, out: Words, room: i
             mask |= 1 << variable.position
             free += 1
     if node[ENTRIES]:
-        _fill(node, responses, fixed, evidence, out)
+        _fill(node, responses, out)
     elif source[LIMBS] and not responses[LIMBS]:
         copy_as_floats(source, out)
     else:
         copy_factor(source, out)
+    if fixed:
+        _select(out, fixed, evidence)
     _move_keys(out, moves, free, room - 2 * width)
     counted = node[OUTPUTS] if control[COUNTER] else 0
     for i in range(counted):

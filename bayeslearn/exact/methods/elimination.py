@@ -1,5 +1,6 @@
 """Finds the law of a few variables from their ancestors alone."""
 
+import contextlib
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -9,9 +10,12 @@ from ..factors import Calculator, Factor, Observation
 from ..kernels import calls
 from ..kernels.annealing import anneal
 from ..kernels.layout import LEAVES, NONE, Records
+from ..limits import OutOfRoom
 from .folding_run import FoldingRun
+from .slicing import Slices, can_slice
 
 _IMPROVE_FOLDING_FROM_WORK = 1_000_000  # below this the calls from Python cost more than the factors
+_SLICE_FROM_WORK = 30_000_000
 _MOST_KEPT = 40  # with more wanted variables, plan as if folding made them vanish
 
 
@@ -19,11 +23,16 @@ class Elimination:
     """One query. It keeps its plan between attempts, and improves it as more work is allowed."""
 
     def __init__(
-        self, calculator: Calculator, wanted: Collection[int], counted: Collection[int] = ()
+        self,
+        calculator: Calculator,
+        wanted: Collection[int],
+        counted: Collection[int] = (),
+        sliced: bool = False,
     ) -> None:
         """The ``counted`` variables are summed out, but cast their votes in the control array's counter."""
         self.calculator, self.wanted, self._counted = calculator, list(wanted), list(counted)
         self._plans: dict[bool, Records] = {}
+        self._slices = Slices(calculator, self.wanted) if sliced and can_slice(wanted) else None
 
     def ancestors(self) -> Records:
         """The steps of a plan, of which the leaves are filled in."""
@@ -40,7 +49,7 @@ class Elimination:
 
     def by_tree(self) -> Factor:
         """Join in the order that keeps factors narrow. That suits sparse networks."""
-        return self._run(self._plan(keep_wanted=True, improve=True))
+        return self._run(self._plan(keep_wanted=True, improve=True), self._slices)
 
     def forward(self) -> Factor:
         """Join parents first, so that impossible patterns never arise. That suits dense networks."""
@@ -54,7 +63,7 @@ class Elimination:
         )
         steps["parent"][steps["left"][joins]] = steps["parent"][steps["right"][joins]] = joins
         steps["parent"][-1] = NONE
-        return self._run(steps)
+        return self._run(steps, None)
 
     def folded(self, votes: Mapping[int, int], needs: Statistic) -> Observation:
         """Join by a tree, and fold each wanted variable into a summary once nothing else depends on it."""
@@ -77,8 +86,11 @@ class Elimination:
             workspace.call(anneal, rules.pool, rules.variables, steps, workspace.work_left // 6)
         return steps
 
-    def _run(self, steps: Records) -> Factor:
+    def _run(self, steps: Records, slices: Slices | None) -> Factor:
         rules = self.calculator.rules
+        if slices and self.calculator.workspace.work_left >= _SLICE_FROM_WORK:
+            with contextlib.suppress(OutOfRoom):  # a single rule may be larger than a slice's space
+                return slices.run(steps)
         arguments = rules.pool, rules.variables, steps, self.calculator.arithmetic.updated()
         _, space = self.calculator.workspace.call(calls.run_plan, *arguments)
         free = [x for x in self.wanted if not rules.variables["fixed"][x]]
