@@ -85,4 +85,4 @@ def measure() -> Iterator[tuple[str, str, str]]:
     yield from speeds()
     for name, G in {"queue of 8": nx.complete_graph(8), "network of 8": NETWORK}.items():
         yield from coverage(name, G, LOGIT, {"precision": PRECISION}, 200)
-        yield from coverage(name, G, MIXTURE, SHARES, 60)
+        yield from coverage(name, G, MIXTURE, SHARES, 100)
