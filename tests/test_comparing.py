@@ -144,11 +144,13 @@ def test_a_refused_draw_leaves_no_mean_and_keeps_the_other_model():
 
 
 def test_floats_stand_in_for_fractions_that_cost_too_much(monkeypatch):
-    monkeypatch.setattr(effort, "EXACT_SECONDS", 0.1)
-    grid, q = bl.graphs.grid(10), "0." + "7123456789" * 10
-    found = bl.compare(grid, q, models=["bayes", "signal"]).bayes
+    def refuse(*args, **options):
+        raise bl.TooLargeError("the fractions are too long")
+
+    monkeypatch.setattr(bl.Solution, "of", refuse)
+    found = bl.compare(G, Q).bayes
     assert (found.estimated, found.options.exact) == (False, False)
-    assert found.network_quality == pytest.approx(bl.solve(grid, q, exact=False).network_quality, abs=1e-12)
+    assert found.network_quality == pytest.approx(true_mean("bayes"), abs=1e-12)
 
 
 def test_draws_of_a_fixed_order_are_one():
