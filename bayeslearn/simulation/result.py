@@ -70,13 +70,13 @@ class Simulation(Tabular):
 
     @cached_property
     def fitting_error(self) -> float:
-        """The part of ``standard_error`` that is due to fitted rules, and that more runs would not remove."""
+        """The part of ``standard_error`` that is due to the sample on which rules were fitted."""
         return float(self._error_of_fit(self._shifts[:, :-1].mean(axis=1)))
 
     @cached_property
     def spread(self) -> float:
         """The standard deviation of the shares, from run to run."""
-        return _deviation(self._tally.by_run) / len(self._labels)
+        return float(self._tally.by_run.std(ddof=1)) / len(self._labels) if self.runs > 1 else math.nan
 
     @cached_property
     def quality(self) -> Mapping[Hashable, float]:
@@ -181,7 +181,3 @@ def estimate_text(value: float, error: float) -> str:
     """An estimate to the second digit of its standard error."""
     places = 1 - math.floor(math.log10(error)) if error > 0 else 4
     return f"{value:.{places}f} (standard error {error:.{places}f})"
-
-
-def _deviation(values: NDArray[Any]) -> float:
-    return float(values.std(ddof=1)) if len(values) > 1 else math.nan

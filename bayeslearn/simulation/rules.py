@@ -20,6 +20,7 @@ _DOUBT = 1e-6
 _LOG_OF_ZERO = -1e100
 #: Counts get a table if the groups after the first have at most this many combinations of them.
 MOST_COMBINATIONS = 64
+#: Up to this many cells of an agent with a Gaussian signal get responses of their own.
 _MOST_INTEGRATED = 16
 
 
@@ -84,7 +85,7 @@ def _limits_for(kind: Kind, ratios: Ratios) -> Limits:
     """The response to each cell. A Gaussian signal may need quadrature, so many cells take their bins'."""
     if isinstance(kind.signal, Gaussian) and len(ratios.log_ratios) > _MOST_INTEGRATED:
         bins = np.rint(ratios.log_ratios * 2**BIN_BITS).astype(np.int64).clip(-LAST_BIN, LAST_BIN)
-        return _limits_of_bins(kind).take(bins + LAST_BIN, axis=0)
+        return np.asarray(_limits_of_bins(kind)[bins + LAST_BIN])
     return _without_counts(kind, ratios.log_ratios, ratios.tie_widths)
 
 
