@@ -110,7 +110,7 @@ def test_the_standard_error_covers_a_fit_that_has_too_few_worlds(monkeypatch):
 
 
 def test_past_the_engines_reach_the_rest_is_fitted_and_every_output_says_so(monkeypatch):
-    monkeypatch.setattr(effort, "EXACT_SECONDS", 0.02)
+    monkeypatch.setattr(effort, "EXACT_SECONDS", (0.03, 0))
     monkeypatch.setattr(effort, "USUAL_WORLDS", 2**16)
     found = pickle.loads(pickle.dumps(bl.simulate(nx.gnp_random_graph(150, 0.15, 1), 0.7, runs=10, rng=1)))
     assert 50 < len(found.fitted) < 140

@@ -11,8 +11,8 @@ from .tally import pass_steps
 
 #: Roughly. Fitting takes ``pass_steps`` for each world.
 STEPS_PER_SECOND = 10**9
-#: What the exact rules may cost in all, under drawn orders for each order, and in addition for each agent.
-EXACT_SECONDS, EXACT_SECONDS_PER_ORDER, EXACT_SECONDS_PER_AGENT = 2.0, 0.1, 1e-4
+#: What the exact rules of an order may cost: so much, and so much more for each agent.
+EXACT_SECONDS, EXACT_SECONDS_IF_DRAWN = (2.0, 1e-4), (0.1, 1e-5)
 FITTING_SECONDS, SCORING_SECONDS = 4.0, 10.0
 LEAST_WORLDS, USUAL_WORLDS, MOST_WORLDS = 2**16, 2**18, 2**21
 LEAST_WORLDS_PER_ORDER = 2**14
@@ -28,7 +28,8 @@ _SCRATCH_BYTES_PER_WORLD, _FEWEST_WORLDS_HELD = 48, 2**12
 
 def exact_seconds(agents: int, drawn: bool) -> float:
     """The work that exact rules may take under one order."""
-    return (EXACT_SECONDS_PER_ORDER if drawn else EXACT_SECONDS) + EXACT_SECONDS_PER_AGENT * agents
+    base, per_agent = EXACT_SECONDS_IF_DRAWN if drawn else EXACT_SECONDS
+    return base + per_agent * agents
 
 
 def worlds_for_runs(network: Adjacency, runs: int, orders: int = 1) -> int:

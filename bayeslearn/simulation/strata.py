@@ -34,9 +34,11 @@ class FittingWorlds(Worlds):
 
     def counts(self, cells: Cells, states: Bytes, size: int) -> Floats:
         """By cell and state: the number of worlds, and below that its variance."""
-        counts = np.zeros(2 * size, np.int64)
+        # Most worlds share a cell, and one counter would make each wait for the last. So few cells get four.
+        counts = np.zeros((4 if 64 * size < self.count else 1, 2 * size), np.int64)
         _count(cells, states, counts)
-        found = np.array([counts, counts], float)
+        found = np.empty((2, 2 * size))
+        found[:] = counts.sum(axis=0)
         if len(self._strata):
             firsts = self._strata[:, FIRST].astype(np.int64)
             spared = self._strata[:, SIZE] - self._strata[:, VARIANCE] - 1
@@ -77,4 +79,5 @@ def _count(cells: Cells, states: Bytes, counts: Ints) -> None:
     for byte in range(len(states)):
         state = np.int64(states[byte])
         for bit in range(8):
-            counts[np.uint64(2 * cells[np.uint64(8 * byte + bit)] + (state >> bit & 1))] += 1
+            place = 2 * cells[np.uint64(8 * byte + bit)] + (state >> bit & 1)
+            counts[np.uint64(bit % 4 & len(counts) - 1), np.uint64(place)] += 1

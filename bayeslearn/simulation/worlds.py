@@ -135,7 +135,7 @@ class Worlds:
         can be compared on the same luck.
         """
         self.rows[variable] = row = np.empty_like(self.states)
-        _draw(cells, self.states, limits, self._seed, variable, row)
+        _draw(cells, self.states, limits.ravel(), self._seed, variable, row)
 
 
 def _table_size(keys: int) -> int:
@@ -243,7 +243,7 @@ def _draw(cells: Cells, states: Bytes, limits: Limits, seed: int, variable: int,
     for byte in range(len(row)):
         random, state, drawn = _mixed(key ^ wrapping_product(byte, _GOLDEN)), np.int64(states[byte]), 0
         for bit in range(8):
-            limit = limits[np.uint32(cells[np.uint64(8 * byte + bit)]), np.uint64(state >> bit & 1)]
+            limit = limits[np.uint64(2 * cells[np.uint64(8 * byte + bit)] + (state >> bit & 1))]
             excess = ((random >> 8 * bit & 255) << _FINE_BITS) - int(limit)
             if np.uint64(~excess) < np.uint64(1 << _FINE_BITS):
                 excess += shift_down(_mixed(random ^ bit), 64 - _FINE_BITS)
