@@ -39,6 +39,7 @@ _TAG_BITS = WAVE.bit_length()
 _MOST_WORDS = 2**25  # of a slice's space
 _MOST_VARIABLES, _MOST_WANTED = 24, 18
 _VARIABLES_FOR_CORES, _OVERHEAD_FOR_CORES = 4, 1.3
+_MOST_OVERHEAD = 12  # slices repeat the joins that lack their variables
 
 #: Gives some variables their values.
 Slice = dict[int, int]
@@ -170,8 +171,11 @@ def _choose(steps: Records, scopes: list[list[int]], wanted: list[int]) -> tuple
             costs.update(dict.fromkeys(join.difference(wanted), 1 << len(join)))
         if not costs:
             break
-        chosen.append(max(costs, key=lambda x: (costs[x], x)))
-        joins = [join - {chosen[-1]} for join in joins]
-        cheap = sum(1 << len(join) for join in joins) << len(chosen) <= _OVERHEAD_FOR_CORES * whole
-        nearly_free += cheap and len(chosen) <= _VARIABLES_FOR_CORES
+        best = max(costs, key=lambda x: (costs[x], x))
+        joins = [join - {best} for join in joins]
+        overhead = (sum(1 << len(join) for join in joins) << len(chosen) + 1) / whole
+        if overhead > _MOST_OVERHEAD:
+            break
+        chosen.append(best)
+        nearly_free += overhead <= _OVERHEAD_FOR_CORES and len(chosen) <= _VARIABLES_FOR_CORES
     return chosen, nearly_free
