@@ -44,11 +44,21 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
-def inner(function: Function) -> Function:
+def inlined(function: Function) -> Function:
+    """An inner kernel that is copied into its callers, and so is made to fit each constant that they pass."""
+    return inner(function, forceinline=True)
+
+
+def inner(function: Function, forceinline: bool = False) -> Function:
     """A lean kernel that only other kernels call."""
     if numba.config.DISABLE_JIT:
         return _refusal(function)
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {
+        "_nrt": False,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "forceinline": forceinline,
+    }
     dispatcher = numba.njit(error_model="numpy", pipeline_class=_ForLinking, **options)(function)
     # Left alone, numba compiles a copy for each constant that a caller passes.
     template = dispatcher.get_call_template
@@ -60,6 +70,7 @@ class _LinkedLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Hands its code to its callers as it is. numba would optimise and assemble it at each level of calls."""
 
     def _optimize_final_module(self) -> None:
+        self._final_module: Any
         self._shared_module = self._final_module.clone()
         for function in self._shared_module.functions:
             if not function.is_declaration and function.linkage.name == "external":

@@ -4,7 +4,7 @@ import math
 
 from ...compiled import Floats, Ints, inner, lean_kernel
 from ...words import Words, address, offset, shift_down, wrapping_product
-from .factors import find_slot, first_slot, index_shape
+from .factors import find_slot, index_shape, scrambled
 from .layout import NONE, Records
 from .weights import clear
 
@@ -17,7 +17,7 @@ def _give_turn(agent: int, turn: int, agenda: Ints, turns: Ints, last_seen: Ints
 
 @inner
 def _checksum(turn: int) -> int:
-    mixed = first_slot(turn + 1, 1)
+    mixed = scrambled(turn + 1, 1)
     return shift_down(wrapping_product(mixed ^ mixed >> 31, mixed | 1), 24)
 
 
@@ -84,7 +84,7 @@ def arrange(
 def guess_widths(starts: Ints, seen: Ints, agenda: Ints, scratch: Ints, widths: Floats) -> None:
     """Before each turn, the bits in view, where k agents with the same observers left count log2(1 + k)."""
     size, checksums = len(agenda), address(scratch)
-    slots, shift = index_shape(1 << 62, len(seen) + 1)
+    slots, shift = index_shape(-1, len(seen) + 1)
     index, groups = offset(checksums, size), offset(checksums, size + slots)
     clear(checksums, size + slots + 1)
     for turn in range(size):

@@ -2,7 +2,7 @@
 
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, offset, shift_down
-from .factors import affords, find_slot, first_slot, index_shape, lacks, stride
+from .factors import affords, find_slot, index_shape, lacks, scrambled, stride
 from .layout import DONE, FACTOR_HEADER, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP
 from .weights import add_product, clear, compare, is_zero, share
 
@@ -114,7 +114,7 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
     count, rows, step, limbs = factor[ROWS], offset(factor, FACTOR_HEADER), stride(factor), factor[LIMBS]
     slots, shift = index_shape(group, count)
     key_slots, key_shift = index_shape(factor[MASK], count)
-    print_slots, print_shift = index_shape(_PRIME, count)
+    print_slots, print_shift = index_shape(-1, count)
     index_size = max(slots, print_slots)
     if lacks(
         len(space_array),
@@ -146,7 +146,7 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
         record[_SIZE] += 1
         for theta in range(2):
             residue = _residue(offset(rows, i * step + 1 + theta * limbs), limbs)
-            mixed = first_slot(first_slot((key & rest) + 1, 17) + theta, 34)
+            mixed = scrambled(scrambled((key & rest) + 1, 17) + theta, 34)
             record[_FINGERPRINT] = (record[_FINGERPRINT] + residue * (mixed * mixed % _PRIME)) % _PRIME
             record[_SCALE] = (record[_SCALE] + residue * mixed) % _PRIME
 

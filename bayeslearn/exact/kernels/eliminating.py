@@ -28,6 +28,7 @@ from .layout import (
 )
 from .planning import assign_positions, plan_greedily
 from .settling import decide
+from .small_plans import plan_small
 from .twins import NO_TWIN, take_over
 from .weights import limbs_for
 
@@ -125,10 +126,10 @@ def eliminate_in_turn(
                     if status != NO_TWIN:
                         break
                     status = DONE
-            if status == DONE:
+            if status == DONE and not plan_small(pool, variables, steps, space, room, control):
                 status = plan_greedily(pool, variables, steps, space, room, control)
-            if status == DONE:
-                status = assign_positions(pool, variables, steps, space, room, control)
+                if status == DONE:
+                    status = assign_positions(pool, variables, steps, space, room, control)
             if status != DONE:
                 return status
             exact = exact or (

@@ -1,7 +1,17 @@
 """What all kernels on factors share: sizes, hash indexes, and the checks of room and work."""
 
 from ...compiled import inner
-from ...words import Words, as_word, highest_bit, offset, shift_down, trailing_zeros, wrapping_product
+from ...words import (
+    Words,
+    as_word,
+    count_ones,
+    gather_bits,
+    highest_bit,
+    offset,
+    shift_down,
+    trailing_zeros,
+    wrapping_product,
+)
 from .layout import ALLOWANCE, BOUND, FACTOR_HEADER, LIMBS, NEEDED, PAUSE_AT, ROWS, WORK_DONE, WORK_LIMIT
 from .weights import SCALING_ROUNDINGS, copy, scaled, top_limb
 
@@ -22,21 +32,26 @@ def factor_size(factor: Words) -> int:
 
 @inner
 def index_shape(mask: int, keys: int) -> tuple[int, int]:
-    """The slots of an index for some keys under a mask, and its hash shift: 0 if a key is its own slot."""
+    """The slots of an index for some keys under a mask, and its hash shift: 0 if no two keys collide."""
     slots = highest_bit(max(4 * keys - 1, 4))
     shift = 64 - trailing_zeros(slots)
-    return (mask + 1, 0) if mask < 2 * slots else (slots, shift)
+    return (1 << count_ones(mask), 0) if count_ones(mask) <= 65 - shift else (slots, shift)
 
 
 @inner
-def first_slot(key: int, shift: int) -> int:
-    return shift_down(wrapping_product(key, _GOLDEN), shift) if shift else key
+def scrambled(key: int, shift: int) -> int:
+    return shift_down(wrapping_product(key, _GOLDEN), shift)
+
+
+@inner
+def first_slot(key: int, mask: int, shift: int) -> int:
+    return scrambled(key & mask, shift) if shift else gather_bits(key, mask)
 
 
 @inner
 def find_slot(index: Words, shift: int, keys: Words, step: int, mask: int, key: int) -> int:
     """The slot that holds 1 + the row whose masked key is ``key``, or the empty slot for it."""
-    slot = first_slot(key, shift)
+    slot = first_slot(key, mask, shift)
     if shift:
         while index[slot] and keys[(index[slot] - 1) * step] & mask != key:
             slot = (slot + 1) & shift_down(-1, shift)

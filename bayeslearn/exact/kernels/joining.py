@@ -1,6 +1,6 @@
 """The one operation on factors: multiply two, and sum variables out."""
 
-from ...compiled import inner
+from ...compiled import inlined, inner
 from ...words import Words, count_ones, gather_bits, highest_bit, offset, prefetch
 from .factors import CALL_WORK, affords, factor_size, find_slot, first_slot, index_shape, lacks, stride
 from .layout import (
@@ -19,10 +19,11 @@ from .layout import (
     STOP,
     SYMMETRIC,
 )
-from .weights import add_row_products, clear, copy, limbs_for
+from .weights import add_row_product, clear, copy, limbs_for
 
 _ROW_BITS = 0xFFFFFFFF
 _BATCH = 64
+_BLOCK = 256  # rows that stay in the cache while each of their partners is tried
 _CACHED_ROWS = 4096
 _CACHED_PAIRS = 2**20
 _HALVE_FROM_ROWS = 12
@@ -61,7 +62,7 @@ def _match(
     while at < end:
         key = a_rows[at]
         if not j and not key & skip:
-            j = heads[first_slot(key & shared, shift)] & _ROW_BITS
+            j = heads[first_slot(key, shared, shift)] & _ROW_BITS
         while j and count < 3 * _BATCH:
             other = b_rows[(j - 1) * b_step]
             triples[count], triples[count + 1], triples[count + 2] = (
@@ -88,7 +89,7 @@ def _place(
         for ahead in range(2):
             for i in range(count):
                 key = triples[3 * i + 2]
-                slot = offset(index, first_slot((~key if key & pivot else key) & mask, shift))
+                slot = offset(index, first_slot(~key if key & pivot else key, mask, shift))
                 prefetch(offset(out_rows, (slot[0] - 1) * step) if ahead else slot)
     for i in range(count):
         mirrored = int(triples[3 * i + 2] & pivot != 0)
@@ -107,12 +108,12 @@ def _chain_rows(a: Words, b: Words, shared: int, skip: int, heads: Words, shift:
     """Chain b's rows by slot. A head also counts its chain, which gives a bound on the pairs."""
     a_step, b_step, pairs = stride(a), stride(b), 0
     for j in range(b[ROWS]):
-        slot = first_slot(b[FACTOR_HEADER + j * b_step] & shared, shift)
+        slot = first_slot(b[FACTOR_HEADER + j * b_step], shared, shift)
         chain[j] = heads[slot] & _ROW_BITS
         heads[slot] = ((heads[slot] >> 32) + 1) << 32 | j + 1
     for i in range(a[ROWS]):
         key = a[FACTOR_HEADER + i * a_step]
-        pairs += (heads[first_slot(key & shared, shift)] >> 32) * (key & skip == 0)
+        pairs += (heads[first_slot(key, shared, shift)] >> 32) * (key & skip == 0)
     return pairs
 
 
@@ -141,6 +142,8 @@ def _by_hashing(a: Words, b: Words, skip: int, pivot: int, out: Words, room: int
         return NO_ROOM
     index, cleared = offset(out_rows, room + 1), 0
     clear(index, slots)
+    a_rows, b_rows = offset(a, FACTOR_HEADER), offset(b, FACTOR_HEADER)
+    limbs, a_limbs, b_limbs = out[LIMBS], a[LIMBS], b[LIMBS]
     while place[0] < a[ROWS] * stride(a):
         count = _match(a, b, shared, skip, heads, head_shift, chain, place, triples)
         reach = min(out[ROWS] + count, most_rows) * step
@@ -151,16 +154,13 @@ def _by_hashing(a: Words, b: Words, skip: int, pivot: int, out: Words, room: int
         clear(offset(out_rows, cleared), reach - cleared)
         cleared = max(reach, cleared)
         _place(triples, count, out, pivot, index, shift, summing)
-        add_row_products(
-            triples,
-            count,
-            out_rows,
-            out[LIMBS],
-            offset(a, FACTOR_HEADER),
-            a[LIMBS],
-            offset(b, FACTOR_HEADER),
-            b[LIMBS],
-        )
+        for i in range(0, 3 * count, 3):
+            row, x, y = (
+                offset(out_rows, triples[i + 2] >> 1),
+                offset(a_rows, triples[i]),
+                offset(b_rows, triples[i + 1]),
+            )
+            add_row_product(row, triples[i + 2] & 1, limbs, x, a_limbs, y, b_limbs)
     return DONE
 
 
@@ -169,49 +169,66 @@ def _patterns(mask: int) -> int:
     return 1 << min(count_ones(mask), 40)
 
 
-@inner
-def _grid_size(a: Words, b: Words, grid_mask: int, step: int) -> int:
-    return int(
-        _patterns(grid_mask) * step + _patterns(b[MASK]) + 3 * (_BATCH + _patterns(b[MASK] & ~a[MASK]))
-    )
+@inlined
+def _add_on_grid(
+    a: Words,
+    b: Words,
+    skip: int,
+    pivot: int,
+    partners: Words,
+    out: Words,
+    limbs: int,
+    a_limbs: int,
+    b_limbs: int,
+    control: Words,
+) -> None:
+    a_step, step, out_rows = 1 + 2 * max(a_limbs, 1), 1 + 2 * max(limbs, 1), offset(out, FACTOR_HEADER)
+    b_mask, added, grid_mask = b[MASK], b[MASK] & ~a[MASK], out[MASK] ^ pivot
+    first, end, more = FACTOR_HEADER, FACTOR_HEADER + a[ROWS] * a_step, 0
+    while first < end and not control[STOP]:
+        at, last = first, min(first + _BLOCK * a_step, end)
+        while at < last:
+            key = a[at] | more
+            partner = partners[gather_bits(key, b_mask)]
+            if partner and not key & skip:
+                mirrored = int(key & pivot != 0)
+                row = offset(out_rows, step * gather_bits(key ^ -mirrored, grid_mask))
+                row[0] = 1
+                add_row_product(row, mirrored, limbs, offset(a, at), a_limbs, offset(b, partner), b_limbs)
+            at += a_step
+        more = more - added & added
+        first = first if more else last
 
 
 @inner
 def _on_a_grid(a: Words, b: Words, skip: int, pivot: int, out: Words, control: Words) -> int:
     """Give every pattern its place, and close the gaps afterwards. That is quicker if most patterns occur."""
-    a_rows, a_step, b_rows, b_step = offset(a, FACTOR_HEADER), stride(a), offset(b, FACTOR_HEADER), stride(b)
     out_rows, step, grid_mask = offset(out, FACTOR_HEADER), stride(out), out[MASK] ^ pivot
-    shared, added = a[MASK] & b[MASK], b[MASK] & ~a[MASK]
-    cells, choices = _patterns(grid_mask) * step, _patterns(added)
-    partners, triples = offset(out_rows, cells), offset(out_rows, cells + _patterns(b[MASK]))
+    cells, limbs = _patterns(grid_mask) * step, out[LIMBS]
+    partners = offset(out_rows, cells)
     clear(out_rows, cells + _patterns(b[MASK]))
-    for at in range(0, b[ROWS] * b_step, b_step):
-        partners[gather_bits(b_rows[at], shared) * choices + gather_bits(b_rows[at], added)] = at + 1
-    at, end = 0, a[ROWS] * a_step
-    while at < end:
-        count = 0
-        while at < end and count < 3 * _BATCH:
-            key, more = a_rows[at], 0
-            partner = offset(partners, gather_bits(key, shared) * choices)
-            for choice in range(0 if key & skip else choices):
-                mirrored = int((key | more) & pivot != 0)
-                triples[count], triples[count + 1] = at, partner[choice] - 1
-                triples[count + 2] = 2 * step * gather_bits((key | more) ^ -mirrored, grid_mask) + mirrored
-                count += 3 if partner[choice] else 0
-                more = more - added & added
-            at += a_step
-        if control[STOP]:
-            return OVER_WORK
-        for i in range(2, count, 3):
-            out_rows[triples[i] >> 1] = 1
-        add_row_products(triples, count // 3, out_rows, out[LIMBS], a_rows, a[LIMBS], b_rows, b[LIMBS])
-    end = key = 0
+    for at in range(FACTOR_HEADER, factor_size(b), stride(b)):
+        partners[gather_bits(b[at], b[MASK])] = at
+    if limbs == 0:  # each call is compiled for its own lengths
+        _add_on_grid(a, b, skip, pivot, partners, out, 0, 0, 0, control)
+    elif limbs == 1:
+        _add_on_grid(a, b, skip, pivot, partners, out, 1, 1, 1, control)
+    elif limbs == 2 and a[LIMBS] == b[LIMBS] == 1:
+        _add_on_grid(a, b, skip, pivot, partners, out, 2, 1, 1, control)
+    elif limbs == a[LIMBS] == 2 and b[LIMBS] == 1:
+        _add_on_grid(a, b, skip, pivot, partners, out, 2, 2, 1, control)
+    else:
+        _add_on_grid(a, b, skip, pivot, partners, out, limbs, a[LIMBS], b[LIMBS], control)
+    if control[STOP]:
+        return OVER_WORK
+    end = key = rows = 0
     for at in range(0, cells, step):
         reached, out_rows[end] = out_rows[at], key
         out_rows[end + 1], out_rows[end + 2] = out_rows[at + 1], out_rows[at + 2]
-        copy(offset(out_rows, at + 3), offset(out_rows, end + 3), step - 3)
-        end, key = end + reached * step, key - grid_mask & grid_mask
-        out[ROWS] += reached
+        if step > 3 and end != at and reached:
+            copy(offset(out_rows, at + 3), offset(out_rows, end + 3), step - 3)
+        end, key, rows = end + reached * step, key - grid_mask & grid_mask, rows + reached
+    out[ROWS] = rows
     return DONE
 
 
@@ -234,7 +251,7 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
     tries = min(a[ROWS] >> (halving and a[FORM] != HALVED), 2**31) * min(_patterns(b[MASK] & ~a[MASK]), 2**31)
     cells = _patterns(mask ^ pivot)
     dense = _patterns(b[MASK]) <= _SPARSEST * b[ROWS] and cells <= _SPARSEST // 2 * tries + 8
-    if not dense or control[COUNTER] or _grid_size(a, b, mask ^ pivot, stride(out)) > room:
+    if not dense or control[COUNTER] or cells * stride(out) + _patterns(b[MASK]) > room:
         return _by_hashing(a, b, skip, pivot, out, room, control)
     pairs = int(tries * (b[ROWS] / _patterns(b[MASK])))
     work = (

@@ -200,7 +200,7 @@ def settle(
     agent, rows, step = agents[number], factor[ROWS], stride(factor)
     case_count, response_of = cases_of(kind)[CASES], offset(cases_of(kind), CASES_HEADER)
     laws_size = 2 * FACTOR_HEADER + min(rows, case_count) * step + 2 * (step + stride(kind))
-    if lacks(room, 2 * rows + max(2 * index_shape(1 << 62, rows)[0], laws_size + case_count), control):
+    if lacks(room, 2 * rows + max(2 * index_shape(-1, rows)[0], laws_size + case_count), control):
         return NO_ROOM
     control[WORK_DONE] += _AGENT_WORK + rows * (
         2 + step // 4

@@ -2,7 +2,7 @@
 
 from ...compiled import Ints, lean_kernel
 from ...words import address, offset
-from .factors import first_slot, stride
+from .factors import scrambled, stride
 from .layout import FACTOR_HEADER, LIMBS, Records
 from .weights import add, clear, compare, copy
 
@@ -27,7 +27,7 @@ def add_by_denominator(agents: Records, first: int, pool_array: Ints, sum_array:
             return number, end
         copy(zero, total, limbs)
         total[limbs] = add(total, one, limbs)
-        slot = first_slot(total[0] + total[limbs >> 1] + total[limbs - 1], 64 - _SLOT_BITS)
+        slot = scrambled(total[0] + total[limbs >> 1] + total[limbs - 1], 64 - _SLOT_BITS)
         if (
             not sums[slot]
             or sums[sums[slot]] != length

@@ -5,7 +5,7 @@ That is so if the two see the same variables, or if each sees independent action
 
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, offset
-from .factors import first_slot, lacks
+from .factors import lacks, scrambled
 from .layout import (
     DONE,
     FOLDS,
@@ -76,8 +76,8 @@ def take_over(
     for i in range(starts[number], starts[number + 1]):
         agent.independent &= agents[seen[i]].span == 1 and variables[agents[seen[i]].shown].likeness != 0
     for i in range(starts[number], starts[number + 1]):
-        slot = first_slot(slot, 1) + _likeness(agents[seen[i]], variables, agent.independent)
-    slot = first_slot(slot, 64 - TWIN_BITS)
+        slot = scrambled(slot, 1) + _likeness(agents[seen[i]], variables, agent.independent)
+    slot = scrambled(slot, 64 - TWIN_BITS)
     earlier = twins[slot]
     if not _alike(earlier, number, starts, seen, agents, variables, control):
         twins[slot], agent.folds = number, control[FOLDS]

@@ -1,6 +1,6 @@
 """Arithmetic on weights: the only place where floats and long integers differ."""
 
-from ...compiled import inner
+from ...compiled import inlined, inner
 from ...words import Words, as_float, as_word, multiply_add, offset, shift_down
 from .layout import BOUND_PER_BIT
 
@@ -58,40 +58,29 @@ def add_product(total: Words, limbs: int, a: Words, a_limbs: int, b: Words, b_li
                 end += 1
 
 
-@inner
-def add_row_products(
-    triples: Words, count: int, out: Words, limbs: int, a: Words, a_limbs: int, b: Words, b_limbs: int
+@inlined
+def add_row_product(
+    out: Words, swap: int, limbs: int, x: Words, x_limbs: int, y: Words, y_limbs: int
 ) -> None:
-    """For each triple, add the products of a row of a and a row of b to a row of out.
-
-    A triple has the rows' offsets. The last is doubled, and odd if the states are to be swapped.
-    """
-    if a_limbs < b_limbs:
-        a, a_limbs, b, b_limbs, first = b, b_limbs, a, a_limbs, 1
-    else:
-        first = 0
-    length = max(limbs, 1)
-    for i in range(0, 3 * count, 3):
-        x, y = offset(a, triples[i + first] + 1), offset(b, triples[i + 1 - first] + 1)
-        row, swap = (triples[i + 2] >> 1) + 1, (triples[i + 2] & 1) * length
-        zero, one = offset(out, row + swap), offset(out, row + length - swap)
-        if limbs == 0:
-            zero[0] = as_word(as_float(zero[0]) + as_float(x[0]) * as_float(y[0]))
-            one[0] = as_word(as_float(one[0]) + as_float(x[1]) * as_float(y[1]))
-        elif limbs == 1:
-            zero[0] = multiply_add(x[0], y[0], zero[0], 0)[0]
-            one[0] = multiply_add(x[1], y[1], one[0], 0)[0]
-        elif b_limbs == 1:  # both states in one loop, so that their carries overlap
-            zero_carry = one_carry = 0
-            for j in range(a_limbs):
-                zero[j], zero_carry = multiply_add(x[j], y[0], zero[j], zero_carry)
-                one[j], one_carry = multiply_add(x[a_limbs + j], y[1], one[j], one_carry)
-            if limbs > a_limbs:
-                zero[a_limbs] = multiply_add(0, 0, zero[a_limbs], zero_carry)[0]
-                one[a_limbs] = multiply_add(0, 0, one[a_limbs], one_carry)[0]
-        else:
-            add_product(zero, limbs, x, a_limbs, y, b_limbs)
-            add_product(one, limbs, offset(x, a_limbs), a_limbs, offset(y, b_limbs), b_limbs)
+    """Add the product of two rows to a third, in which the states change places if ``swap`` is 1."""
+    if x_limbs < y_limbs:
+        x, x_limbs, y, y_limbs = y, y_limbs, x, x_limbs
+    length, x, y = max(limbs, 1), offset(x, 1), offset(y, 1)
+    zero, one = offset(out, 1 + swap * length), offset(out, 1 + length - swap * length)
+    if limbs == 0:
+        zero[0] = as_word(as_float(zero[0]) + as_float(x[0]) * as_float(y[0]))
+        one[0] = as_word(as_float(one[0]) + as_float(x[1]) * as_float(y[1]))
+        return
+    zero_over = one_over = 0
+    for k in range(y_limbs):  # both states in one loop, so that their carries overlap
+        in_zero, in_one, zero_carry, one_carry, top = y[k], y[y_limbs + k], 0, 0, k + x_limbs
+        if y_limbs == 1 or in_zero | in_one:  # a polynomial's weights are mostly zeros
+            for j in range(x_limbs):
+                zero[k + j], zero_carry = multiply_add(x[j], in_zero, zero[k + j], zero_carry)
+                one[k + j], one_carry = multiply_add(x[x_limbs + j], in_one, one[k + j], one_carry)
+        if top < limbs:
+            zero[top], zero_over = multiply_add(zero_over, 1, zero[top], zero_carry)
+            one[top], one_over = multiply_add(one_over, 1, one[top], one_carry)
 
 
 @inner
