@@ -46,22 +46,17 @@ class Adjacency:
         degrees = np.fromiter(map(len, sources), np.int64, len(sources))
         viewers = np.arange(len(labels)).repeat(degrees)
         seen = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sources)), np.int64, len(viewers))
-        adjacency = Adjacency._from_pairs(labels, viewers, seen, viewers != seen)
-        vars(adjacency)["_numbers"] = numbers  # spares an order of labels the same work
-        return adjacency
+        return _AsListed(labels, numbers, viewers, seen)
 
     @classmethod
     def _from_pairs(cls, labels: tuple[Hashable, ...], viewers: Ints, seen: Ints, kept: Any = ...) -> Self:
         bits = len(labels).bit_length()
-        pairs = (viewers << bits | seen).astype(np.int32 if bits < 16 else np.int64)[
-            kept
-        ]  # narrow ones sort faster
+        narrowest = np.int32 if bits < 16 else np.int64  # which sorts faster
+        pairs = (viewers << bits | seen).astype(narrowest)[kept]
         pairs.sort()
-        viewers, starts = (pairs >> bits).astype(np.int64), np.zeros(len(labels) + 1, np.int64)
-        np.bincount(viewers, minlength=len(labels)).cumsum(out=starts[1:])
-        made = cls(labels, starts, (pairs & (1 << bits) - 1).astype(np.int64))
-        vars(made)["viewers"] = viewers
-        return made
+        starts = np.zeros(len(labels) + 1, np.int64)
+        np.bincount(pairs >> bits, minlength=len(labels)).cumsum(out=starts[1:])
+        return cls(labels, starts, np.bitwise_and(pairs, (1 << bits) - 1, dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -74,6 +69,10 @@ class Adjacency:
     def viewers(self) -> Ints:
         """For each entry of ``seen``, the agent that sees it."""
         return np.arange(len(self)).repeat(self.starts[1:] - self.starts[:-1])
+
+    @property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        return self.viewers, self.seen
 
     @cached_property
     def _numbers(self) -> dict[Hashable, int]:
@@ -105,13 +104,35 @@ class Adjacency:
 
     def under(self, permutation: Ints | None = None) -> Network:
         """The network in which nodes act in the given order, by default their own."""
-        labels, viewers, seen = self.labels, self.viewers, self.seen
+        labels, (viewers, seen) = self.labels, self._pairs
         if permutation is not None:
             labels = tuple(map(labels.__getitem__, permutation.tolist()))
             turn = np.empty_like(permutation)
             turn[permutation] = np.arange(len(turn))
             viewers, seen = turn[viewers], turn[seen]
         return Network._from_pairs(labels, viewers, seen, seen < viewers)
+
+
+class _AsListed(Adjacency):
+    """A graph's pairs as networkx lists them. Most callers only put them in an order, so sorting waits."""
+
+    def __init__(
+        self, labels: tuple[Hashable, ...], numbers: dict[Hashable, int], viewers: Ints, seen: Ints
+    ) -> None:
+        vars(self).update(labels=labels, _numbers=numbers, _listed=(viewers, seen))
+
+    @property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        pairs: tuple[Ints, Ints] = vars(self)["_listed"]
+        return pairs
+
+    @cached_property
+    def _sorted(self) -> Adjacency:
+        viewers, seen = self._pairs
+        return Adjacency._from_pairs(self.labels, viewers, seen, viewers != seen)
+
+    starts = cached_property(lambda self: self._sorted.starts)
+    seen = cached_property(lambda self: self._sorted.seen)
 
 
 class Network(Adjacency):

@@ -1,19 +1,36 @@
 """Large networks against closed forms, and what happens at the limits."""
 
+import _thread
 import pickle
 import random
+import threading
+import time
 from collections import Counter
 from fractions import Fraction
 from math import comb
 
 import networkx as nx
+import numpy as np
 import oracle
 import pytest
 
 import bayeslearn as bl
-from bayeslearn.exact import workspace
+from bayeslearn.exact import engine, workspace
+from bayeslearn.exact.arithmetic import Weights
+from bayeslearn.exact.engine import solve_network
+from bayeslearn.exact.factors import Factor
+from bayeslearn.exact.kernels.layout import MASK, ROWS, STOP
+from bayeslearn.exact.limits import PastDeadline
+from bayeslearn.exact.methods import elimination, slicing
+from bayeslearn.model import Setting
+from bayeslearn.network import Adjacency
 
 Q = Fraction(7, 10)
+
+
+def problem(G):
+    network = Adjacency.of(G).under()
+    return network, Setting.parse(network.labels, Q)
 
 
 def majority_is_right(voters, q=Q):
@@ -106,32 +123,104 @@ def test_a_celebrity_graph_against_its_counts():
     assert solution.quality[1] == law[1]
 
 
-def test_a_refusal_names_the_agent_and_keeps_what_was_found():
+def test_a_refusal_says_how_far_it_came_and_keeps_what_was_found():
     G = nx.gnp_random_graph(200, 0.1, seed=1)
-    with pytest.raises(bl.TooLargeError, match=r"agent \d+ .* needs at least .* budget of 4 MiB") as refusal:
-        bl.solve(G, Q, memory=4 * 2**20)
+    with pytest.raises(
+        bl.TooLargeError, match=r"\d+ of 200 agents were solved .* budget of 4 MiB"
+    ) as refusal:
+        solve_network(*problem(G), memory=4 * 2**20, work=10**7)
     partial = pickle.loads(pickle.dumps(refusal.value)).partial
     assert 30 < len(partial) < 200
-    assert {v: partial[v] for v in range(30)} == bl.solve(
-        nx.gnp_random_graph(200, 0.1, 1).subgraph(range(30)), Q, order=range(30)
-    ).quality
+    assert {v: partial[v] for v in range(30)} == bl.solve(G.subgraph(range(30)), Q, order=range(30)).quality
 
 
-def test_work_is_bounded_even_where_each_table_fits(monkeypatch):
+def test_work_is_bounded_even_where_each_factor_fits(monkeypatch):
     monkeypatch.setattr(workspace, "_WORK_PER_BYTE", 0)
     with pytest.raises(bl.TooLargeError, match="more work"):
         bl.solve(bl.graphs.grid(22), Q)
 
 
-@pytest.mark.parametrize("memory", [1, 10**4, 10**5, 3 * 10**5, 10**6])
-def test_a_small_budget_refuses_or_gives_the_same_result(memory):
-    G = nx.les_miserables_graph()
-    expected = bl.solve(G, Q).quality
-    try:
-        found = bl.solve(G, Q, memory=memory).quality
-    except bl.TooLargeError as refusal:
-        found, expected = refusal.partial, {v: expected[v] for v in refusal.partial}
-    assert found == expected
+def test_a_small_budget_gives_a_part_of_the_same_result():
+    network, setting = problem(nx.les_miserables_graph())
+    expected, sizes = dict(zip(network.labels, solve_network(network, setting).qualities, strict=True)), []
+    for limit in ({"memory": 250_000}, {"memory": 300_000}, {"work": 10_000}, {"work": 100_000}):
+        with pytest.raises(bl.TooLargeError) as refusal:
+            solve_network(network, setting, **limit)
+        assert refusal.value.partial.items() <= expected.items()
+        sizes.append(len(refusal.value.partial))
+    assert 20 < min(sizes) < max(sizes) < 77
+
+
+def test_a_budget_too_small_for_the_agents_themselves_is_refused():
+    with pytest.raises(bl.TooLargeError, match="0 of 77 agents"):
+        bl.solve(nx.les_miserables_graph(), Q, memory=1)
+
+
+@pytest.mark.parametrize("stop", ["ctrl-c", "deadline"])
+def test_a_running_kernel_is_stopped(monkeypatch, stop):
+    """The join has 2^40 pairs and no end in sight. Only the flag that it watches can make it return."""
+    monkeypatch.setattr(workspace, "UNBROKEN_WORK", 0)
+    state = engine._solver(*problem(nx.empty_graph(1)), False, workspace.Workspace(2**30)).state
+    calculator, rows = state.calculator(state.integers), 2**20
+    words = Weights([(1, 1)], 1).words(exact=True)
+    words = np.concatenate(
+        [words[:5], np.stack([np.arange(rows), np.ones(rows, int), np.ones(rows, int)], 1).ravel()]
+    )
+    words[ROWS], words[MASK] = rows, rows - 1
+    a, b = (Factor(words, {first + bit: bit for bit in range(20)}) for first in (0, 20))
+    state.workspace.allow(workspace.UNLIMITED)
+    calculator.marginal(a, [0])  # compiles
+    if stop == "deadline":
+        state.workspace.deadline = time.time() + 0.3
+    else:
+        threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(PastDeadline if stop == "deadline" else KeyboardInterrupt):
+        calculator.join(a, b, [0])
+    assert state.workspace.counters[STOP]
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_slices_give_one_result_on_any_number_of_cores(monkeypatch, exact):
+    G = nx.gnp_random_graph(50, 8 / 49, seed=4)
+    whole = bl.solve(G, Q, model="majority").quality
+    monkeypatch.setattr(elimination, "_SLICE_FROM_WORK", 0)
+    monkeypatch.setattr(slicing, "_MOST_WORDS", 2**15)
+    waves, run_wave = [], slicing.Slices._run_wave
+    monkeypatch.setattr(
+        slicing.Slices, "_run_wave", lambda *given: waves.append(len(given[-1])) or run_wave(*given)
+    )
+    one, two = (bl.solve(G, Q, model="majority", exact=exact, n_jobs=n).quality for n in (1, 2))
+    assert set(waves) == {1, 2}
+    assert one == two == (whole if exact else pytest.approx(whole, abs=1e-13))
+
+
+def test_a_hub_that_copies_one_digit_of_a_count():
+    """Among 15 leaves the top digit is the majority, which a hub with a useless signal copies."""
+    G = bl.graphs.star(15)
+    G.add_edge(15, 16)
+    solution = bl.solve(G, dict.fromkeys(G, Q) | {15: "1/2"})
+    assert solution.quality[15] == solution.quality[16] == majority_is_right(15)
+    assert solution.probability({15: 1}, theta=1) == majority_is_right(15)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_large_star_and_large_counts(exact):
+    close = (lambda value: value) if exact else (lambda value: pytest.approx(value, rel=1e-10))
+    assert bl.solve(bl.graphs.star(3000), "0.51", exact=exact).quality[3000] == close(
+        Fraction(sum(comb(3001, k) * 51**k * 49 ** (3001 - k) for k in range(1501, 3002)), 100**3001)
+    )
+    counts = bl.solve(nx.path_graph(400), Q, exact=exact).correct_counts()
+    assert counts == close([comb(400, k) * Q**k * (1 - Q) ** (400 - k) for k in range(401)])
+
+
+def test_the_twins_of_a_butterfly_follow_the_recurrence():
+    G, quality = bl.graphs.butterfly(9), Q
+    for _ in range(9):
+        quality = quality**2 + 2 * Q * quality * (1 - quality)
+    network, setting = problem(G)
+    solved = solve_network(network, setting)
+    assert set(solved.qualities[-512:]) == {quality}
+    assert solved.work_done < 40 * len(G)
 
 
 def test_a_budget_past_the_machine_is_no_error():

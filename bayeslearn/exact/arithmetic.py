@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -129,8 +130,10 @@ class Arithmetic:
 
     def __init__(self, kinds: list[NodeKind], exact: bool) -> None:
         self.kinds, self.exact, self.unit = kinds, exact, _UNITS[exact]
-        self.words = np.concatenate([[1], self.unit])
-        self._count, self._capacity, self._used = 1, 1, len(self.words)
+        blocks = [self.unit, *(kind.words(exact) for kind in kinds[1:])]
+        *offsets, self._used = accumulate(map(len, blocks), initial=len(blocks))
+        self.words: Ints = np.concatenate([offsets, *blocks])
+        self._count = self._capacity = len(blocks)
 
     def updated(self) -> Ints:
         """The words, with all the kinds that there are by now."""

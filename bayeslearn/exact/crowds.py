@@ -36,7 +36,7 @@ def gather_crowds(state: State, greedy: Greedy) -> None:
             crowd = Crowd(members, rules.new_variables(len(members).bit_length()), chances)
             at = rules.add_count(crowd, len(members), 0, [], state.first.kinds, workspace)
             rules.crowds[at] = crowd
-            show(state, members, crowd.count, len(crowd.count))
+            show(state, members, crowd.digits, len(crowd.digits))
             state.agents["summaries"][members[0]], state.agents["summaries_end"][members[0]] = (
                 at,
                 rules.pool[USED],
@@ -48,14 +48,10 @@ def gather_crowds(state: State, greedy: Greedy) -> None:
 
 def _candidates(state: State) -> list[list[int]]:
     network = state.network
-    if state.most_seen < SMALLEST_CROWD:
+    if state.most_roots < SMALLEST_CROWD:
         return []
-    degrees = network.starts[1:] - network.starts[:-1]
-    edges = np.flatnonzero(degrees[network.seen] == 0)
+    edges = np.flatnonzero(state.agents["depth"][network.seen] == 0)
     roots, viewers = network.seen[edges], network.viewers[edges]
-    crowded = np.bincount(viewers, minlength=len(network)) >= SMALLEST_CROWD
-    if not crowded.any():
-        return []
     observers, groups = defaultdict(list), defaultdict(list)
     for root, viewer in zip(roots.tolist(), viewers.tolist(), strict=True):
         observers[root].append(viewer)

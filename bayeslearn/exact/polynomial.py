@@ -4,6 +4,7 @@ A right signal weighs 1 and a wrong one a huge power of two, so the digits of an
 vectors with 0, 1, 2, ... wrong signals. The integer kernels then do polynomial arithmetic unchanged.
 """
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 
@@ -65,7 +66,7 @@ class PolynomialSolution:
 
     def _node_kind(self, kind: Kind) -> StepKind:
         draws, wrong = _draws(kind), 256**self._digit
-        total, rows = draws * (wrong + 1), []
+        total, rows = draws * (wrong + 1), list[tuple[int, int]]()
         for strategy in kind.strategies:
             with_zero, with_one = (int(chance * draws) for chance in strategy)
             zero, one = with_zero + wrong * with_one, wrong * with_zero + with_one
@@ -80,7 +81,7 @@ class PolynomialSolution:
 
         def lean(zero: int, one: int) -> int:
             if (zero, one) not in leans:
-                comparison = self._polynomial(one, degree) - self._polynomial(zero, degree)
+                comparison = _polynomial(one, degree, self._digit) - _polynomial(zero, degree, self._digit)
                 self.comparisons[agent].append(comparison)
                 leans[zero, one] = self._sign(comparison)
             return leans[zero, one]
@@ -90,19 +91,18 @@ class PolynomialSolution:
     def _degree(self, total: int) -> int:
         return (total.bit_length() - 1) // (8 * self._digit)
 
-    def _polynomial(self, weight: int, degree: int) -> fmpz_poly:
-        """The sum of digit k times (1 - q)^k q^(degree - k)."""
-        digits = weight.to_bytes(self._digit * (degree + 1), "little")
-        counts = [
-            int.from_bytes(digits[at : at + self._digit], "little")
-            for at in range(0, len(digits), self._digit)
-        ]
-        in_inverse = fmpz_poly(counts)(_Q - 1).coeffs()  # (1 - q) / q is 1 / q - 1
-        return fmpz_poly([0] * (degree + 1 - len(in_inverse)) + in_inverse[::-1])
-
     def _probability(self, weight: int, total: int) -> fmpq_poly:
         degree = self._degree(total)
-        return fmpq_poly(self._polynomial(weight, degree), total % 256**self._digit)
+        return fmpq_poly(_polynomial(weight, degree, self._digit), total % 256**self._digit)
+
+
+@functools.lru_cache(maxsize=1024)  # the same weights come back, from agent to agent and from q to q
+def _polynomial(weight: int, degree: int, digit: int) -> fmpz_poly:
+    """The sum of digit k times (1 - q)^k q^(degree - k). A digit has so many bytes."""
+    digits = weight.to_bytes(digit * (degree + 1), "little")
+    counts = [int.from_bytes(digits[at : at + digit], "little") for at in range(0, len(digits), digit)]
+    in_inverse = fmpz_poly(counts)(_Q - 1).coeffs()  # (1 - q) / q is 1 / q - 1
+    return fmpz_poly([0] * (degree + 1 - len(in_inverse)) + in_inverse[::-1])
 
 
 def _draws(kind: Kind) -> int:

@@ -81,7 +81,7 @@ class Queries:
         """The law of the number of agents that take action 1, which is a row's key."""
         copies = Counter(self.agents["action"].tolist())
         for crowd in self.rules.crowds.values():
-            copies.update({x: 1 << bit for bit, x in enumerate(crowd.count)})
+            copies.update({x: 1 << bit for bit, x in enumerate(crowd.digits)})
             for member in crowd.members:
                 del copies[member]
         calculator = self.calculator(exact, [], {})

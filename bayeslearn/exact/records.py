@@ -71,7 +71,7 @@ def law_at(pool: Ints, at: int, exact: bool) -> dict[int, tuple[Number, Number]]
     """The probability of each key of a stored law, under each state."""
     law = Factor(pool[at : at + size_of(pool[at:])], {})
     if not law.limbs:
-        return dict(zip(law.keys.tolist(), map(tuple, law.floats.tolist()), strict=True))  # type: ignore[arg-type]
+        return dict(zip(law.keys.tolist(), map(tuple, law.floats.tolist()), strict=True))
     weights = law.weights()
     total = sum(zero for zero, _ in weights)
     return {

@@ -30,7 +30,7 @@ class Crowd(NamedTuple):
     """Agents of one kind who see nobody and have the same observers. See ``crowds.py``."""
 
     members: list[int]
-    count: list[int]  #: the variables that are the digits of the number of 1s
+    digits: list[int]  #: the variables that hold the number of 1s
     chances: Weights  #: of a member's actions
 
 
@@ -109,14 +109,14 @@ class Rules:
         workspace: Workspace,
     ) -> int:
         """Store the law of a crowd's count, given that ``ones`` members play 1 and given the ``parents``."""
-        bits, denominator = len(crowd.count), crowd.chances.denominator**unnamed
+        bits, denominator = len(crowd.digits), crowd.chances.denominator**unnamed
         workspace.require((unnamed + 1) * ((4 * WORD << len(parents)) + denominator.bit_length()))
         laws = [_binomial(unnamed, *chances) for chances in zip(*crowd.chances.rows, strict=True)]
-        kinds.append(Weights(list(zip(*laws, strict=True)), denominator))  # type: ignore[arg-type]
+        kinds.append(Weights(list(zip(*laws, strict=True)), denominator))
         patterns, rows = np.divmod(np.arange(unnamed + 1 << len(parents)), unnamed + 1)
         keys = patterns << bits | rows + ones + np.bitwise_count(patterns).astype(np.int64)
         positions = list(range(bits + len(parents)))
-        return self.add(Node(crowd.count, parents, positions, keys, rows, len(kinds) - 1), workspace)
+        return self.add(Node(crowd.digits, parents, positions, keys, rows, len(kinds) - 1), workspace)
 
     def scope(self, at: int) -> list[int]:
         """A node's variables, outputs first."""

@@ -84,7 +84,7 @@ class SolvedNetwork(Queries):
         lookups = []
         for at in self.ancestors(self.calculator(False, [], {}), set(actions) - {-1}):
             if crowd := rules.crowds.get(at):
-                lookups.append(Lookup(crowd.count, crowd.members, None, np.zeros(0, np.int64), None))
+                lookups.append(Lookup(crowd.digits, crowd.members, None, np.zeros(0, np.int64), None))
             elif at != UNIT_NODE:
                 node = rules.node(at)
                 lookups.append(lookup_of(node, responses(node.kind)))

@@ -59,13 +59,11 @@ class State:
         self.agents = np.zeros(size, layout.AGENT)
         self.agents["kind"] = np.add(setting.kind_numbers, 1) if len(setting.kinds) > 1 else 1
         self.network = self._without_idle_looks(network)
-        self.most_seen = int((self.network.starts[1:] - self.network.starts[:-1]).max())
         self.sequence: Ints = np.arange(size)  #: the agents, by the turn in which they are solved
         self.twins = np.zeros(1 << TWIN_BITS, np.int64)
         self.rules = Rules.empty(size, _POOL_WORDS_PER_AGENT * size + 16384)
         self.integers = Arithmetic(kinds, exact=True)
         self.first = self.integers if exact else Arithmetic(kinds, exact=False)
-        self.integers.updated()
         self.may_cancel = (
             levels is None
         )  #: whether weights are plain numbers, whose common factors mean nothing
@@ -76,19 +74,22 @@ class State:
             _FIRST_CANCELLED * self.may_cancel,
         )
         workspace.held += _BYTES_PER_AGENT * size + WORD * len(self.rules.pool)
-        self._mark_agents()
+        scratch = np.empty(4 * size, np.int64)
+        self.most_seen, self.most_roots = mark_independent(
+            self.network.starts, self.network.seen, self.agents, scratch
+        )
+        self._leave_to_python()
 
     def _by_agent(self, by_kind: Sequence[bool]) -> Ints:
-        return np.array([False, *by_kind], np.int64)[self.agents["kind"]]
+        return np.array([False, *by_kind], np.int64).take(self.agents["kind"])
 
     def _without_idle_looks(self, network: Network) -> Network:
         """An agent that needs nothing of what it sees might as well see nobody."""
         needs = [bool(kind.statistics) for kind in self.setting.kinds]
         return network if all(needs) else network.with_viewers(self._by_agent(needs) > 0)
 
-    def _mark_agents(self) -> None:
+    def _leave_to_python(self) -> None:
         network, agents, kinds = self.network, self.agents, self.setting.kinds
-        mark_independent(network.starts, network.seen, agents, np.empty(4 * len(agents), np.int64))
         if any(completed := [kind.smooth or kind.shape[0] > 1 for kind in kinds]):
             agents["decided"] = COMPLETED_IN_PYTHON * self._by_agent(completed)
         if self.setting.rounded:

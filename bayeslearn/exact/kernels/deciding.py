@@ -1,6 +1,6 @@
 """From the law of what an agent sees to the case of each observation. See ``model/kinds.py``."""
 
-from ...compiled import inner
+from ...compiled import inlined, inner
 from ...words import Words, as_float, as_word, offset
 from .factors import factor_size, lacks, stride
 from .layout import (
@@ -21,7 +21,6 @@ from .layout import (
     Records,
 )
 from .weights import (
-    SCALING_ROUNDINGS,
     UNSURE,
     add_product,
     clear,
@@ -31,6 +30,8 @@ from .weights import (
     is_faint,
     is_zero,
 )
+
+_PROPORTION_ROUNDINGS = 16  # twice what two proportions and their products can be off by
 
 
 @inner
@@ -73,7 +74,7 @@ def _side(row: Words, limbs: int, threshold: Words, threshold_limbs: int, produc
     return compare(one, zero, length)
 
 
-@inner
+@inlined
 def _level(factor: Words, row: Words, thresholds: Words, as_floats: Words, products: Words) -> int:
     """Where a row's likelihood ratio lies among the thresholds, or -1 if its floats cannot tell.
 
@@ -81,12 +82,14 @@ def _level(factor: Words, row: Words, thresholds: Words, as_floats: Words, produ
     """
     limbs, low, high = factor[LIMBS], 0, thresholds[ROWS]
     zero, one = in_proportion(offset(row, 1), offset(row, 1 + max(limbs, 1)), limbs)
-    roundings = 2 * SCALING_ROUNDINGS + 4 + (0 if limbs else factor[BOUND])
     while low < high:
         middle = (low + high) >> 1
-        side = compare_floats(
-            one * as_float(as_floats[2 * middle]), zero * as_float(as_floats[2 * middle + 1]), roundings
-        )
+        for_one, for_zero = as_float(as_floats[2 * middle]), as_float(as_floats[2 * middle + 1])
+        x, y = one * for_one, zero * for_zero
+        if limbs:
+            side = compare_floats(x, y, _PROPORTION_ROUNDINGS, (zero + one) * (for_zero + for_one))
+        else:
+            side = compare_floats(x, y, factor[BOUND] + 4, x + y)
         if side == UNSURE and limbs:
             threshold = offset(thresholds, FACTOR_HEADER + middle * stride(thresholds))
             side = _side(row, limbs, threshold, thresholds[LIMBS], products)

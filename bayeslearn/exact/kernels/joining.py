@@ -260,6 +260,7 @@ def _multiply(a: Words, b: Words, mask: int, halving: bool, out: Words, room: in
         + (tries + cells * (2 + limbs) // 2) // 6
         + min(pairs, 2**34) * (1 + a[LIMBS] * b[LIMBS]) // 6
     )
+    work += cells * stride(out) if cells > _CACHED_PAIRS else 0  # fresh pages are slow
     return _on_a_grid(a, b, skip, pivot, out, control) if affords(work, control) else OVER_WORK
 
 

@@ -44,6 +44,7 @@ from .layout import (
 from .weights import add, add_product, clear, copy, limbs_for, share
 
 _AGENT_WORK = 50
+_CACHED_ROWS = 2**18
 _LONGEST_KEPT = 16  # where floats are asked for, integers of more words would outgrow the rules
 _REPEATED = 1 << 62
 
@@ -202,9 +203,8 @@ def settle(
     laws_size = 2 * FACTOR_HEADER + min(rows, case_count) * step + 2 * (step + stride(kind))
     if lacks(room, 2 * rows + max(2 * index_shape(-1, rows)[0], laws_size + case_count), control):
         return NO_ROOM
-    control[WORK_DONE] += _AGENT_WORK + rows * (
-        2 + step // 4
-    )  # never refused: it is less than the factor took
+    # This is counted but never refused, which would waste the factor.
+    control[WORK_DONE] += _AGENT_WORK + rows * (2 + step // 4) * (1 if rows < _CACHED_ROWS else 4)
     scratch = offset(entries, 2 * rows)
     count, copied, mask = 0, factor[MASK], factor[MASK]
     for i in range(rows):

@@ -113,8 +113,13 @@ def _component(parents: Words, agent: int) -> int:
 
 
 @lean_kernel
-def mark_independent(start_array: Ints, seen_array: Ints, agent_array: Records, scratch: Ints) -> None:
-    """Find each agent's depth, and whether those whom it sees are unconnected among the shallower agents."""
+def mark_independent(
+    start_array: Ints, seen_array: Ints, agent_array: Records, scratch: Ints
+) -> tuple[int, int]:
+    """Find each agent's depth, and whether those whom it sees are unconnected among the shallower agents.
+
+    Returns the most agents that one sees, and the most among those that see nobody.
+    """
     starts, seen, agents, size = (
         address(start_array),
         address(seen_array),
@@ -126,11 +131,12 @@ def mark_independent(start_array: Ints, seen_array: Ints, agent_array: Records, 
         offset(address(scratch), size),
         offset(address(scratch), 2 * size),
     )
-    seen_by = offset(following, size)
+    seen_by, most_seen, most_roots = offset(following, size), 0, 0
     for number in range(size):
-        parents[number], first[number], seen_by[number], depth = number, NONE, NONE, 0
+        parents[number], first[number], seen_by[number], depth, roots = number, NONE, NONE, 0, 0
         for i in range(starts[number], starts[number + 1]):
-            depth = max(depth, agents[seen[i]].depth + 1)
+            depth, roots = max(depth, agents[seen[i]].depth + 1), roots + (not agents[seen[i]].depth)
+        most_seen, most_roots = max(most_seen, starts[number + 1] - starts[number]), max(most_roots, roots)
         agents[number].depth, following[number], first[depth] = depth, first[depth], number
     for step in range(2 * size):
         number, linking = first[step >> 1], step & 1
@@ -144,3 +150,4 @@ def mark_independent(start_array: Ints, seen_array: Ints, agent_array: Records, 
                     agents[number].independent &= seen_by[component] != number
                     seen_by[component] = number
             number = following[number]
+    return most_seen, most_roots

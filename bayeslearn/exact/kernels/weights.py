@@ -99,9 +99,9 @@ def is_faint(weight: Words, limbs: int) -> bool:
 
 
 @inner
-def compare_floats(x: float, y: float, roundings: int) -> int:
-    """The sign of x - y, or UNSURE if the worst possible error of so many roundings could change it."""
-    if abs(x - y) <= roundings * _ROUNDING * (x + y) + _UNDERFLOW:
+def compare_floats(x: float, y: float, roundings: int, size: float) -> int:
+    """The sign of x - y, or UNSURE if so many roundings of numbers of this size could have changed it."""
+    if abs(x - y) <= roundings * _ROUNDING * size + _UNDERFLOW:
         return UNSURE
     return 1 if x > y else -1
 
@@ -113,6 +113,11 @@ def compare(a: Words, b: Words, limbs: int) -> int:
         if a[i] != b[i]:
             return 1 if a[i] ^ _SIGN_BIT > b[i] ^ _SIGN_BIT else -1
     return 0
+
+
+@inner
+def _unsigned(word: int) -> float:
+    return shift_down(word, 32) * 2.0**32 + (word & 0xFFFFFFFF)
 
 
 @inner
@@ -129,19 +134,24 @@ def scaled(weight: Words, limbs: int, top: int) -> float:
     """An integer of at most ``top + 1`` words, divided by 2^(64 top)."""
     own_top, value = top_limb(weight, limbs), 0.0
     for i in range(max(own_top - 1, 0), own_top + 1):
-        value = value * 2.0**-64 + (shift_down(weight[i], 32) * 2.0**32 + (weight[i] & 0xFFFFFFFF))
+        value = value * 2.0**-64 + _unsigned(weight[i])
     for _ in range(min(top - own_top, 19)):  # more would underflow anyway
         value *= 2.0**-64
     return value
 
 
-@inner
+@inlined
 def in_proportion(a: Words, b: Words, limbs: int) -> tuple[float, float]:
-    """Two floats in the ratio of two weights, each after at most SCALING_ROUNDINGS more roundings."""
+    """Two floats in the ratio of two weights. For integers each is off by less than 2^-51 of their sum."""
     if not limbs:
         return as_float(a[0]), as_float(b[0])
-    top = max(top_limb(a, limbs), top_limb(b, limbs))
-    return scaled(a, limbs, top), scaled(b, limbs, top)
+    top = limbs - 1
+    while top and not a[top] | b[top]:
+        top -= 1
+    x, y = _unsigned(a[top]), _unsigned(b[top])
+    if top:
+        return x + _unsigned(a[top - 1]) * 2.0**-64, y + _unsigned(b[top - 1]) * 2.0**-64
+    return x, y
 
 
 @inner

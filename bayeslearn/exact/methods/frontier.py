@@ -10,7 +10,8 @@ from .carrier import Carrier, NeedsIntegers
 _SAVING_RATE, _RATE_FOR_FOLDING = 2, 16
 _WORTH_AN_AGENDA = 50_000
 _WORK_AFTER_A_DOUBT = 100_000
-_LOOK_AHEAD_FROM_DEGREE = 19
+_LOOK_AHEAD_FROM = 19  # agents, or agents seen by one
+_DENSE = 0.4  # of all pairs
 _WORTH_FOLDING_AHEAD = 8  # bits
 
 
@@ -25,8 +26,11 @@ class Frontier:
         self._savings = self._counted_work = 0
 
     def should_lead(self) -> bool:
-        """Whether folding narrows this network much. Agents that others solve cannot be shown a summary."""
-        if self._state.most_seen < _LOOK_AHEAD_FROM_DEGREE:
+        """Whether most agents see most, or folding narrows much: those that others solve see no summary."""
+        network = self._state.network
+        if len(network) >= _LOOK_AHEAD_FROM and len(network.seen) > _DENSE * len(network) ** 2 / 2:
+            return True
+        if self._state.most_seen < _LOOK_AHEAD_FROM:
             return False
         agenda = self._agenda = Agenda(self._state.network, self._state.agents)
         widest = agenda.widths.max()
