@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..model import Behaviour, parse_behaviour, parse_signal
 from ..network import Graph
 from .files import Part, Path, opened
+from .formats import columns
 from .formats.documents import load_json
 from .labels import NodeFinder
 from .table import COMMENT, PREAMBLE, TOTAL, Table, number_in
@@ -22,7 +23,7 @@ NODE = "(?:node|agent|vertex|person|student)s?(?:id|name|label)?|names?|label"
 POSITION = "(?:decision)?(?:position|pos|order|rank|turn|step|place|sequence|time)"
 ACCURACY = "(?:signal)?(?:q|accuracy|accuracies|acc)"
 BEHAVIOUR = "behaviou?rs?|model"
-TRAIT = f"age|sex|gender|group|class|grade|(?:in|out)?degree|score|weight|quality|{ACCURACY}[01]?"
+TRAIT = f"{columns.TRAIT}|weight|quality|{ACCURACY}[01]?"
 CALL = re.compile(r'("[^"]*")|(?<![^\s,;])signal\([^()"]*\)')  # one cell, whatever it holds
 
 Entries = list[tuple[str, str]]  # where a node is named, and how
@@ -135,22 +136,18 @@ def _agent_rows(text: str, finder: NodeFinder, is_value: Callable[[str], bool] |
         filled, prose = list(filter(None, row)), table.separator == " " and len(row) != table.width
         if row == ["", "0"] or (prose and not finder.matches(row[0])):
             return False  # pandas' header for a Series without a name, or a title
-        valued = is_value is not None and not is_header(row) and any(map(is_value, row[1:]))
-        return (
-            valued or OTHERS in row or any(map(finder.matches, filled)) or None not in map(number_in, filled)
-        )
+        if OTHERS in row or any(map(finder.matches, filled)) or None not in map(number_in, filled):
+            return True
+        return is_value is not None and not is_header(row) and any(map(is_value, row[1:]))
 
     first = next((at for at, row in enumerate(table.rows[:PREAMBLE]) if holds_data(row)), 0)
     first = max((at + 1 for at in range(first) if is_header(table.rows[at])), default=first)
     body = table.below(first - 1) if first else table
-    if len(body.rows) > 1 and any(
-        TOTAL.fullmatch(cell) and not finder.matches(cell) for cell in body.rows[-1]
-    ):
-        body = body.where([True] * (len(body.rows) - 1))
+    if body.rows[1:] and any(TOTAL.fullmatch(cell) and not finder.matches(cell) for cell in body.rows[-1]):
+        body = body.after(0, -1)
     fits = len(body.headings) == body.width or (len(body.headings) > body.width and table.separator != " ")
-    return replace(
-        body, headings=() if not fits else ["", ""] if body.headings == ["", "0"] else body.headings
-    )
+    headings = ["", ""] if body.headings == ["", "0"] else body.headings
+    return replace(body, headings=headings if fits else ())
 
 
 def _split(text: str, finder: NodeFinder) -> Table:
@@ -173,8 +170,8 @@ def _split(text: str, finder: NodeFinder) -> Table:
 
 def _node_column(table: Table, finder: NodeFinder) -> int:
     """The column that names nodes. Positions can look like nodes too; then the header decides."""
-    columns = map(table.column, range(table.width))
-    found = [len({*chain(*map(finder.matches, of))}) + len(finder.nodes) * (OTHERS in of) for of in columns]
+    cells = map(table.column, range(table.width))
+    found = [len({*chain(*map(finder.matches, of))}) + len(finder.nodes) * (OTHERS in of) for of in cells]
     # A slip among the nodes must not hand the choice to a column of positions.
     best = [place for place, count in enumerate(found) if 2 * count > max(found)]
     named = [at for at in table.places(NODE) if at in best or not best] or [*{*table.places("id")} & {*best}]
@@ -240,23 +237,6 @@ def _may_reorder(column: list[str]) -> bool:
     if len(numbers) == len(cells):  # those from 0 to 1 are flags or accuracies
         return numbers != sorted(numbers) and not all(0 <= number <= 1 for number in numbers)
     return cells != sorted(cells) or not all(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in cells)
-
-
-def _signal_columns(table: Table, alike: list[int]) -> list[int]:
-    zero, one = (table.places(f"{ACCURACY}(?:in|if)?(?:state|theta)?{state}") for state in "01")
-    places = (
-        [zero[0], one[0]] if zero and one else table.places(ACCURACY) or table.places("signals?") or alike
-    )
-    # Any line above a pair of columns might name the states the other way round.
-    if len(places) == 1 or (zero and one) or (len(places) == 2 and table.lines[0] == 1):
-        return places
-    raise InputError(f"{table.quote(0)} has no one column of signals; use the header node,q or node,q0,q1")
-
-
-def _behaviour_columns(table: Table, alike: list[int]) -> list[int]:
-    if len(places := table.places("behaviou?rs?|model") or alike) != 1:
-        raise InputError(f"{table.quote(0)} has no one column of behaviours; use the header node,behaviour")
-    return places
 
 
 def _signal(q: Any, name: str) -> Any:

@@ -12,7 +12,7 @@ import tarfile
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from posixpath import basename
@@ -26,8 +26,12 @@ Part = str | int | None
 
 COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 WORKBOOK = "xl/workbook.xml"
-NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|read ?me|notes$|licen[cs]e|meta\.)")
+NO_DATA = re.compile(r"(?i)(?:^|/)(?:\.\w|__MACOSX|read ?me|notes(?:\.\w+)?$|citation\.|licen[cs]e|meta\.)")
 INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f]")  # left by joining files, or by pasting from a page
+NO_TEXT = (
+    "it is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx workbook; export it as CSV, or name its "
+    "encoding with --encoding (in Python, encoding=)"
+)
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Document:
     text: str = ""
     encoding_assumed: bool = False
     remarks: list[str] = field(default_factory=list)
+    beside: dict[str, str] = field(default_factory=dict)  # the sheets that add to a sheet Edges
 
     def choose(self, kind: str, names: Sequence[str], usual: Sequence[str]) -> int:
         """The place of the name that ``part`` gives, or of the only usual one. A / leads further in."""
@@ -70,9 +75,11 @@ def opened(path: Path, encoding: str | None = None, part: Part = None) -> Iterat
     try:
         with _unpacking():
             content = _unpack(path, document)
-        text = content if isinstance(content, str) else _decode(content, encoding, document)
-        text = INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")  # one spelling for one name
-        document.text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        if isinstance(content, bytes):
+            content, document.encoding_assumed = _decode(content, encoding)
+        if "\0" in content:
+            raise InputError(NO_TEXT)
+        document.text = _tidy(content)
         yield document
     except (InputError, TooLargeError) as error:
         raise type(error)(f"{name_of(path)}: {error}") from None
@@ -85,28 +92,28 @@ def name_of(path: Path) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def _decode(data: bytes, encoding: str | None, document: Document) -> str:
+def _decode(data: bytes, encoding: str | None) -> tuple[str, bool]:
+    """The text, and whether its encoding is only assumed."""
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    text = None
-    if encoding or not data:
+    if encoding:
         try:
-            text = data.decode(encoding or "ascii")
+            return data.decode(encoding), False
         except (UnicodeError, LookupError, TypeError) as error:
             raise InputError(f"the encoding {encoding!r} does not fit ({error}); name another") from None
-    else:
-        # A statistical detector takes a few accented names for Baltic or Chinese, so the order is fixed.
-        usual = ["utf-8", EncodingDetector.find_declared_encoding(data) or "utf-8", "cp1252"]
-        decoded = UnicodeDammit(data, user_encodings=usual)
-        if decoded.original_encoding in [*usual, decoded.detector.sniffed_encoding or ""]:
-            text = None if decoded.contains_replacement_characters else decoded.unicode_markup
-        document.encoding_assumed = decoded.original_encoding == "cp1252"
-    if text is None or "\0" in text:
-        raise InputError(
-            "it is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx workbook; export it as CSV, or "
-            "name its encoding with --encoding (in Python, encoding=)"
-        )
-    return text
+    # A statistical detector takes a few accented names for Baltic or Chinese, so the order is fixed. Any
+    # bytes are Latin-1, which ends the search before the library turns to a detector that is installed.
+    order = ["utf-8", EncodingDetector.find_declared_encoding(data) or "utf-8", "cp1252", "iso8859-1"]
+    decoded = UnicodeDammit(data or b"\n", user_encodings=order)
+    if decoded.original_encoding == "iso8859-1":
+        raise InputError(NO_TEXT)
+    return decoded.unicode_markup or "", decoded.original_encoding == "cp1252"
+
+
+def _tidy(text: str) -> str:
+    """One spelling for one name, and for the end of a line."""
+    text = INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
@@ -168,22 +175,24 @@ def _sheet(data: bytes, document: Document) -> str:
     used = [sheet.title for sheet in sheets if any(set(row) - {None} for row in sheet.values)]
     data_sheets = [name for name in used if not NO_DATA.search(name)]
     usual = [name for name in used if name.casefold() == "edges"] or data_sheets or [sheets[0].title]
-    rows, widest = [], 0
-    for row in sheets[document.choose("sheet", [sheet.title for sheet in sheets], usual)].values:
+    chosen = sheets[document.choose("sheet", [sheet.title for sheet in sheets], usual)]
+    for sheet in sheets if chosen.title.casefold() == "edges" else ():
+        if sheet.title.casefold() in ("vertices", "nodes", "misc"):
+            document.beside[sheet.title] = _tidy(_as_csv(sheet.values))
+    return _as_csv(chosen.values)
+
+
+def _as_csv(sheet: Iterable[Sequence[object]]) -> str:
+    rows, widest, text = [], 0, io.StringIO()
+    for row in sheet:
         rows.append(list(map(_shown, row)))
         widest = max(widest, len(row))
         limits.check_bytes(8 * len(rows) * (widest + 1))
-    text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(row + [""] * (widest - len(row)) for row in rows)
     return re.sub(r'(?m)^"([#%] )', r"\1", text.getvalue())  # comments stay comments
 
 
 def _shown(cell: object) -> str:
     """A cell on one line, and with the 15 digits that a spreadsheet shows."""
-    return (
-        f"{cell:.15g}"
-        if isinstance(cell, float)
-        else ""
-        if cell is None
-        else " ".join(str(cell).splitlines())
-    )
+    text = "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return " ".join(text.splitlines())

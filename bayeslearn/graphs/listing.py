@@ -40,9 +40,7 @@ class Listing:
         """Tell apart the two id ranges of a bipartite file."""
         self.nodes, self.sources = (["L" + node for node in side] for side in (self.nodes, self.sources))
         self.targets = ["R" + target for target in self.targets]
-        self.remarks.append(
-            "bipartite: the first column's nodes are L1, L2, ... and the second's R1, R2, ..."
-        )
+        self.remarks.append("bipartite: one side's nodes are L1, L2, ... and the other's R1, R2, ...")
 
     def set_directions(self, one_way: list[bool]) -> None:
         """Take each link's own word on whether it is directed."""

@@ -13,7 +13,7 @@ from ..network import Graph
 from .files import Document, Part, Path, name_of, opened
 from .formats import documents
 from .formats.columns import Choice
-from .formats.edge_lists import parse_table
+from .formats.edge_lists import add_sheets, parse_table
 from .formats.matrix_market import parse_matrix_market
 from .formats.pajek import parse_pajek
 from .labels import doubts_about
@@ -103,6 +103,7 @@ def read_network(
         )
     with opened(path, encoding, part) as document, _collector_paused():
         listing = _parse(document, form or _recognise(document), columns or ())
+        add_sheets(listing, document.beside)
         if listing.undecided and directed is None and not reverse:
             raise InputError(
                 f"{listing.undecided} has a type other than Directed or Undirected; say which the network is "

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 
 from ..errors import InputError
@@ -24,7 +24,7 @@ TUPLE = re.compile(rf'("[^"]*")|(?<![^\s,;|])\({ITEM}(?:, ?{ITEM})+\)(?![^\s,;|]
 EXPONENT = re.compile(r"(?<![^\s,;])[0-9](?:\.([0-9]{1,30}))?([eE])\+([01][0-9])(?![^\s,;])")
 SEPARATORS = {"\t": r"[^,;]\t", ";": ";", ",": r"^(?!\d+\s+\d+\s).*,", "|": r"\|"}  # "1 2 0,5" has spaces
 THOUSANDS = re.compile(r"(?<=\d)(?:[,.](?=\d{3}[,.]\d)| (?=\d{3}\b))")
-TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum):?", re.IGNORECASE)
+TOTAL = re.compile(r"(?:grand |sub|row |column )?(?:totals?|sums?):?", re.IGNORECASE)
 # Spreadsheets write these in capitals, which sets them apart from names such as Vero.
 TRUE = "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SAND SANN TOSI PRAWDA PRAVDA IGAZ DOĞRU ИСТИНА ΑΛΗΘΕΣ"
 FALSE = "FALSCH FAUX FALSO ONWAAR FALSKT FALSK USANN EPÄTOSI FAŁSZ NEPRAVDA HAMIS YANLIŞ ЛОЖЬ ΨΕΥΔΕΣ"
@@ -75,9 +75,10 @@ class Table:
         [cells], _ = _split([line.replace('"', "") if line.count('"') % 2 else line], self.separator, True)
         return cells[: self.width] + list(filter(None, cells[self.width :]))
 
-    def after(self, count: int) -> "Table":
-        """The table without its first rows."""
-        return replace(self, rows=self.rows[count:], lines=self.lines[count:]) if count else self
+    def after(self, count: int, stop: int | None = None) -> "Table":
+        """The table without its first rows, and up to ``stop`` as in a slice."""
+        rows = slice(count, stop)
+        return replace(self, rows=self.rows[rows], lines=self.lines[rows]) if count or stop else self
 
     def where(self, keep: list[bool]) -> "Table":
         """The table of some of the rows."""
@@ -106,11 +107,9 @@ class Table:
         word = "".join(cell for at, cell in last.items() if at not in sums)
         total = bool(TOTAL.fullmatch(word))
         if not total and len(last) - 1 <= len(sums) > 0 and number_in(word) is None and self.width > 2:
-            terms = {at: [*filter(None, map(number_in, self.column(at)[:-1]))] for at in sums}
-            total = (
-                all(math.isclose(sum(terms[at]), sums[at]) for at in sums)
-                and max(map(len, terms.values())) > 1
-            )
+            terms = cache(lambda at: [*filter(None, map(number_in, self.column(at)[:-1]))])
+            adds_up = all(math.isclose(sum(terms(at)), sums[at]) for at in sums)
+            total = adds_up and any(len(terms(at)) > 1 for at in sums)
         return total and not (word and any(word in row[:2] for row in self.rows[:-1]))
 
     def column(self, place: int) -> list[str]:
@@ -150,9 +149,7 @@ class Table:
         for column in columns:
             found = [at for at, own in enumerate(names) if column in own] or self.places(plain(str(column)))
             if len(found) != 1 or found[0] in places:
-                raise InputError(
-                    f"{column!r} must be one more column's heading or position in\n{self.show()}"
-                )
+                raise InputError(f"{column!r} must be a further heading or position in\n{self.show()}")
             places += found
         return places
 

@@ -1,10 +1,11 @@
 """Which columns of a table hold the nodes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations, compress
-from operator import eq
+from operator import eq, lt
 
 from ...errors import InputError
 from ..labels import is_numbered
@@ -22,6 +23,8 @@ ENDS = [  # headings of the two ends, the surest first
 ROLE = f"(?:{NODE}|source|friend|neighbou?r|contact|follow(?:er|ee|ed)|parent|child|head|tail)s?|[abxy]|v[12]"
 WEIGHT = "(?:edge|tie|link)?weights?|w|value|strength|count|tie|link|linked|connected"
 NO_NODES = "index|row|no|unnamed0|edgeid|type|kind|key|date|time|timestamp|year|wave|reciprocated"
+TRAIT = "age|sex|gender|group|class|grade|(?:in|out)?degree|score"
+SURVEY = "adjlist:FILE (form='adjlist')"
 FEW = {"0", "1", "2"}  # numbers that weights and flags have, too few to be a network's labels
 MUCH = 0.45  # a share of common labels that ages or marks seldom have with ids
 SEVERAL = 5  # fewer common labels may be chance
@@ -31,10 +34,8 @@ COMPARED = 12  # columns among which a pair that shares its labels is sought
 def end_places(table: Table, form: str | None) -> Sequence[int]:
     """The source and target columns, if the headings name them or their labels plainly show them."""
     places, (doubt, named) = _label_places(table), named_ends(table)
-    earlier, survey = (
-        [at for at in places if named and at < named[0]],
-        cache(lambda: _is_survey(table, places)),
-    )
+    earlier = [at for at in places if named and at < named[0]]
+    survey = cache(lambda: _is_survey(table, places))
     if named and (not doubt or not earlier or (len(earlier) == 1 and (doubt == 1 or not survey()))):
         return named
     pairs = list(combinations(places, 2))
@@ -51,7 +52,7 @@ def end_places(table: Table, form: str | None) -> Sequence[int]:
     raise InputError(
         f"it is not plain which columns hold the nodes:\n{table.show()}\n"
         f"If each row is an edge, name its ends, as in --columns {ends} (in Python, columns=({ends})). "
-        "If it is a node and those whom it names, read adjlist:FILE (form='adjlist'). For a matrix, read "
+        f"If it is a node and those whom it names, read {SURVEY}. For a matrix, read "
         "matrix:FILE, or bipartite:FILE (form='bipartite') if its rows and columns are different things. "
         "A table of nodes is no network."
     )
@@ -61,20 +62,21 @@ def survey_places(table: Table) -> list[int]:
     """The respondents' column, and then the columns of those whom they name."""
     if not table.headings:
         return list(range(table.widest))
-    first, *others = _label_places(table, len(table.headings)) or [0]
-    alike = numbered_alike(table)
-    stems = [_stem(table.headings[at]) for at in (first, *others)]
-    repeated = {stem for stem in stems if stem and stems.count(stem) > 1}
-    if len(repeated) > bool(alike) or (alike and alike[0] > first + 1 and not _nominees(table, first, alike)):
+    first, *others = [at for at in _label_places(table, table.widest) if at not in table.places(TRAIT)] or [0]
+    alike, nominees = numbered_alike(table), _nominees(table, first, others)
+    stems = Counter(_stem(table.headings[at]) for at in (first, *others))
+    questions = sum(count > 1 for stem, count in stems.items() if stem)
+    if alike:
+        clear = alike[0] == first + 1 or not {*alike}.isdisjoint(nominees)
+    else:  # ages and marks may be among the ids too, but they vary less than answers do
+        variety = [len(table.labels(at)) / sum(map(bool, table.column(at))) for at in nominees] or [1]
+        clear = 2 * min(variety) > max(variety)
+    if not clear or questions > bool(alike):
         raise InputError(
             "name the column of respondents and then those of their answers, as in --columns 1,3,4 "
             f"(in Python, columns=(1,3,4)):\n{table.show()}"
         )
-    return [
-        first,
-        *(alike or _nominees(table, first, others) or others),
-        *range(len(table.headings), table.widest),
-    ]
+    return [first, *(alike or nominees or others), *range(len(table.headings), table.widest)]
 
 
 def named_ends(table: Table) -> tuple[int, Sequence[int]]:
@@ -98,18 +100,17 @@ def _label_places(table: Table, most: int = COMPARED) -> list[int]:
     named = not any(map(str.isdigit, table.rows[0][:2]))
 
     def is_amount(cells: set[str]) -> bool:
-        return (named or cells <= FEW or not all(map(str.isdigit, cells))) and None not in map(
-            number_in, cells
-        )
+        unlike_nodes = named or cells <= FEW or not all(map(str.isdigit, cells))
+        return unlike_nodes and None not in map(number_in, cells)
 
     return [at for at in range(max(2, min(table.widest, most))) if at < 2 or not is_amount(table.labels(at))]
 
 
 def _shared(table: Table, first: int, second: int) -> float:
-    """The share of two columns' labels that both hold, less the share of rows that would be self-loops."""
+    """The share of two columns' labels that both hold. It falls to 0 if one row in eight is a self-loop."""
     one, other = table.labels(first), table.labels(second)
     common, loops = len(one & other), _count_loops(table, first, second)
-    return common / max(len(one) + len(other) - common, 1) - loops / len(table.rows)
+    return common / max(len(one) + len(other) - common, 1) * max(1 - 8 * loops / len(table.rows), 0)
 
 
 def _count_loops(table: Table, first: int, second: int) -> int:
@@ -126,40 +127,36 @@ def _may_be_ends(table: Table, first: int, second: int) -> bool:
     if not (measured or table.places(NO_NODES) or (unlike and len(one) > 1 and table.is_key(first))):
         return True
     if table.headings and is_numbered(other) and second not in table.places(ROLE):  # ages, perhaps
-        return _shared(table, first, second) > MUCH and not (
-            first in table.places(NODE) and table.is_key(first)
-        )
-    return _shared(table, first, second) > 0
-
-
-def _overlap(table: Table, first: int, second: int) -> int:
-    """How many labels two columns share, or 0 if that is less than a quarter of either's."""
-    one, other = table.labels(first), table.labels(second)
-    common = len(one & other)
-    return common if 4 * common >= min(len(one), len(other)) and len(one | other) > 2 else 0
+        lists_nodes = first in table.places(NODE) and table.is_key(first)
+        return _shared(table, first, second) > MUCH and not lists_nodes
+    return not table.labels(first).isdisjoint(table.labels(second)) and not (measured and table.width > 3)
 
 
 def _come_first(table: Table, shares: dict[tuple[int, int], float]) -> bool:
     """Whether the nodes come first, as is usual, and not after a time. Unlike weights, nodes seldom loop."""
-    common, loops, own = _overlap(table, 0, 1), _count_loops(table, 0, 1), shares[0, 1]
-    counted = len(table.rows) > 7 and table.is_key(0) and is_numbered(table.labels(0))  # row numbers, or ids
-    if counted and (own < MUCH or (_overlap(table, 1, 2) and not _count_loops(table, 1, 2))):
+    one, other, loops = table.labels(0), table.labels(1), _count_loops(table, 0, 1)
+    common, rivals = len(one & other), [(u, v) for u, v in shares if u and v == u + 1]
+    rivals = [pair for pair in rivals if loops or not _count_loops(table, *pair)]
+    if not shares[0, 1] or 4 * common < min(len(one), len(other)) or (table.widest > 4 and common < SEVERAL):
         return False
-    if not common or 8 * loops > len(table.rows) or (table.widest > 4 and common < SEVERAL):
-        return False
-    later = [(u, v) for u, v in shares if u and v == u + 1]
-    rivals = [pair for pair in later if loops or not _count_loops(table, *pair)]
-    return all(shares[pair] * (2 if loops or common >= SEVERAL else 1) <= own for pair in rivals)
+    if len(table.rows) > 7 and table.is_key(0) and is_numbered(one):  # row numbers, or ids
+        return shares[0, 1] >= MUCH and not ((1, 2) in rivals and shares[1, 2])
+    # Times rise. So do sorted edges, but unlike a time their first end is often always the smaller.
+    starts, ends = ([number_in(cell) or 0 for cell in table.column(at)[:SAMPLE]] for at in (0, 1))
+    timelike = starts == sorted(starts) and not all(map(lt, starts, ends)) and common >= SEVERAL
+    return all(shares[pair] * (2 if loops or timelike else 1) <= shares[0, 1] for pair in rivals)
 
 
 def _stand_out(table: Table, pair: tuple[int, int], shares: dict[tuple[int, int], float]) -> bool:
     """Whether two neighbouring columns alone share labels, beyond what ages or marks do by chance."""
-    common = _overlap(table, *pair)
+    common = len(table.labels(pair[0]) & table.labels(pair[1]))
     numbers = all(re.match(r"[-+]?\d", label) for label in table.labels(pair[0]))
-    describes = any(map(table.is_key, range(min(shares)[0], pair[0] + numbers)))  # as a table of nodes does
+    enough = shares[pair] > MUCH and common >= SEVERAL if numbers else shares[pair] > 1 / 8
     alone = all(2 * share < shares[pair] for rival, share in shares.items() if rival != pair)
-    enough = shares[pair] > MUCH and common >= SEVERAL if numbers else shares[pair] > 0 and common > 0
-    return enough and alone and not describes and pair[1] == pair[0] + 1
+    # After a column of ids they may describe nodes, unless chance would then have made several loops.
+    after_ids = any(map(table.is_key, range(min(shares)[0], pair[0] + numbers)))
+    events = not table.headings and len(table.rows) > SEVERAL * common and not _count_loops(table, *pair)
+    return enough and alone and (events or not after_ids) and pair[1] == pair[0] + 1
 
 
 def _is_survey(table: Table, places: list[int]) -> bool:

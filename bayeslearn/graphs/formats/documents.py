@@ -64,9 +64,8 @@ def parse_xml(text: str) -> Listing:
 
     usual = graphs[0].get("edgedefault") or graphs[0].get("defaultedgetype") or "undirected"
     own = "type" if root.tag == "gexf" else "directed"
-    listing.set_directions(
-        [e.get(own, usual).lower() in ("directed", "true", "1") for e in root.iter("edge")]
-    )
+    kinds = (edge.get(own, usual).lower() for edge in root.iter("edge"))
+    listing.set_directions([kind in ("directed", "true", "1") for kind in kinds])
     listing.directed |= usual == "directed" and not edges
     if root.tag == "gexf" or all(re.fullmatch(r"n?\d+", node) for node in listing.nodes):
         listing.rename(dict(zip(listing.nodes, map(_name, nodes), strict=True)))
@@ -77,9 +76,8 @@ def _xml_records(root: ElementTree.Element, kind: str) -> list[dict[str, Any]]:
     """The nodes or the edges with their data. Each kind has its own declarations, ids and defaults."""
     keys = [key for key in root.iter("key") if key.get("for", "all") in (kind, "all")]
     keys += root.iterfind(f".//attributes[@class='{kind}']/attribute")
-    titles = {
-        key.get("id"): (key.get("attr.name") or key.get("title") or key.get("id", "")).lower() for key in keys
-    }
+    titles = {key.get("id"): key.get("attr.name", key.get("title", key.get("id", ""))) for key in keys}
+    titles = {key: title.lower() for key, title in titles.items()}
     defaults = {titles[key.get("id")]: key.findtext("default") for key in keys}
     records = []
     for element in root.iter(kind):
@@ -108,29 +106,22 @@ def parse_json(text: str) -> Listing:
     if not (isinstance(nodes, list) and isinstance(edges, list) and all(isinstance(e, dict) for e in edges)):
         raise InputError('node-link JSON needs a list "nodes", and "links" or "edges" with source and target')
     records = [node if isinstance(node, dict) else {"id": node} for node in nodes]
-    edges = [
-        edge["attributes"] | edge if isinstance(edge.get("attributes"), dict) else edge for edge in edges
-    ]
     ids = [record.get("id", record.get("key")) for record in records]
-    names = [
-        _name(record) if node is None else _text(node) for node, record in zip(ids, records, strict=True)
-    ]
+    names = [_text(node) or _name(record) for node, record in zip(ids, records, strict=True)]
     ends = [edge.get(end) for edge in edges for end in ("source", "target")]
-    by_position = not any(isinstance(node, int | float) for node in ids) and all(
-        type(end) is int for end in ends
-    )
-    listing = _listing(
-        range(len(names)) if by_position and not {*names} >= set(map(str, ends or [None])) else names, edges
-    )
+    by_name = any(isinstance(node, int | float) for node in ids) or {*map(_text, ends or [None])} <= {*names}
+    by_position = not by_name and all(type(end) is int for end in ends)
+    listing = _listing(range(len(names)) if by_position else names, [_fields(edge) for edge in edges])
     listing.rename(dict(zip(listing.nodes, names, strict=True)))
-    options = fields.get("options") if isinstance(fields.get("options"), dict) else {}
-    if "directed" not in fields and any(
-        "key" in record for record in records
-    ):  # graphology's are mixed unless it says otherwise
-        kind = (options or {}).get("type")
+    if "directed" not in fields and any("key" in record for record in records):  # graphology's are mixed
+        kind = _fields(fields, "options").get("type")
         listing.set_directions([kind != "undirected" and not edge.get("undirected") for edge in edges])
     listing.directed |= str(fields.get("directed")).lower() in ("true", "1")
     return listing
+
+
+def _fields(record: dict[str, Any], nested: str = "attributes") -> dict[str, Any]:
+    return record[nested] | record if isinstance(record.get(nested), dict) else record
 
 
 def parse_graph6(text: str) -> Listing:
@@ -158,14 +149,10 @@ def _listing(ids: Iterable[Any], edges: list[dict[str, Any]]) -> Listing:
     if "" in declared:
         raise InputError(f"node {nodes.index('') + 1} has no id; give it one")
     if len(declared) < len(nodes):
-        raise InputError(
-            f"the node {declared.most_common(1)[0][0]!r} is declared twice; give each its own id"
-        )
+        raise InputError(f"the node {declared.most_common(1)[0][0]!r} is declared twice; rename one")
     sources, targets = ([_text(edge.get(end)) for edge in edges] for end in ("source", "target"))
     if unknown := sorted({*sources, *targets} - set(declared)):
-        raise InputError(
-            f"its edges name {reprlib.repr(unknown)}, not among its nodes; declare or correct them"
-        )
+        raise InputError(f"its edges name {reprlib.repr(unknown)}, not among its nodes; declare them")
     given = (next((edge[key] for key in WEIGHTS if edge.get(key) is not None), None) for edge in edges)
     return Listing(sources, targets, nodes, [weight_of(w, f"edge {n}") for n, w in enumerate(given, 1)])
 

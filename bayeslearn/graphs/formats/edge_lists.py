@@ -8,7 +8,7 @@ from ..labels import BLANK, is_numbered
 from ..listing import Listing, count_of, unclear
 from ..table import Table, number_in, plain, quote_line
 from . import sizes
-from .columns import NO_NODES, WEIGHT, Choice, end_places, survey_places
+from .columns import NO_NODES, NODE, SURVEY, WEIGHT, Choice, end_places, survey_places
 from .headers import count_above, names_ends
 from .matrices import read_matrix
 
@@ -16,6 +16,7 @@ ATTRIBUTES = re.compile(r"""(?<=[ \t,;|])\{(?:['"].*)?\}[ \t]*$""", re.MULTILINE
 WEIGHT_ATTRIBUTE = re.compile(r"""['"]weight['"]: *(?:np\.\w+\()?['"]?([^,)}'"]+)""")
 END_COMMENT = re.compile(r'^( *\d+ *[ ,;\t] *\d+(?:[ ,;\t][^#"\n]*)?) #.*', re.MULTILINE)
 HASHTAG = re.compile(r"[#%]\w")
+NOBODY = re.compile(rf"{BLANK.pattern}|\.|(?:0|-\d+)(?:\.0)?")  # a survey's codes for no answer
 DIRECTIONS = {"directed": 1, "true": 1, "y": 1, "undirected": 0, "mutual": 0, "false": 0, "n": 0}
 
 
@@ -50,7 +51,18 @@ def parse_table(text: str, form: str | None, columns: Choice) -> Listing:
     return listing
 
 
-def read_edges(table: Table, source: int, target: int, weight: int | None) -> Listing:
+def add_sheets(listing: Listing, sheets: dict[str, str]) -> None:
+    """Beside its edges, a workbook may list its nodes, and NodeXL's says whether they are directed."""
+    for title, text in sheets.items():
+        listing.directed |= '"Graph Directedness","Directed"' in text
+        column, linked = Table.parse(text).column(0), {*listing.sources, *listing.targets}
+        header = next((at for at, cell in enumerate(column) if re.fullmatch(NODE, plain(cell))), len(column))
+        if not linked.isdisjoint(nodes := [*filter(None, column[header + 1 :])]):
+            listing.nodes += nodes
+            listing.remarks.append(f"{count_of(len({*nodes} - linked), 'more node')} in the sheet {title!r}")
+
+
+def _read_edges(table: Table, source: int, target: int, weight: int | None) -> Listing:
     """The edges of rows that all hold data. A row with only a source declares that node."""
     sources, targets = table.column(source), table.column(target)
     listing = Listing(sources, targets)
@@ -77,7 +89,7 @@ def _body(table: Table, form: str | None, columns: Choice, remarks: list[str]) -
     body = table.below(above - 1) if headed else table.after(above)
     if (headed or form != "adjlist") and body.ends_with_total():
         remarks.append(f"{body.quote(-1)} read as a total")
-        return body.where([True] * (len(body.rows) - 1))
+        return body.after(0, -1)
     return body
 
 
@@ -97,19 +109,23 @@ def _read_rows(
         remarks.append(f"nodes from the columns {table.name(places)}")
     if form == "adjlist" or len(places) > 2:
         return _read_neighbours(table, places)
-    return read_edges(table, places[0], places[1], _weight_place(table, places, bool(form or columns)))
+    return _read_edges(table, places[0], places[1], _weight_place(table, places, bool(form or columns)))
 
 
 def _read_neighbours(table: Table, places: Sequence[int]) -> Listing:
-    """Each row holds a node and then its neighbours. Under a header, NA and the like name nobody."""
+    """Each row holds a node and then its neighbours. Under a header, NA and such codes name nobody."""
     listing = Listing(nodes=[cell.removesuffix(":") for cell in table.column(places[0])])
-    blanks = {*filter(BLANK.fullmatch, set().union(*table.rows))} if table.headings else set()
-    nobody, answers = {""} | (blanks - {*listing.nodes}), {*places[1:]}
+    nobody, answers = {""}, {*places[1:]}
+    if table.headings:
+        code = BLANK if len(places) == 2 else NOBODY
+        nobody |= {*filter(code.fullmatch, set().union(*map(table.labels, answers)))} - {*listing.nodes}
+        listing.remarks += [f"{cell!r} names nobody" for cell in sorted(nobody)[1:4]]
     for node, row in zip(listing.nodes, table.rows, strict=True):
         named = [cell for at, cell in enumerate(row) if at in answers and cell not in nobody]
         listing.sources += [node] * len(named)
         listing.targets += named
-    if table.headings and (absent := {*listing.targets} - {*listing.nodes}):
+    absent = {target.removesuffix(".0") for target in {*listing.targets}} - {*listing.nodes}
+    if table.headings and absent:
         listing.remarks.append(f"{count_of(len(absent), 'node')} without a row, such as {min(absent)!r}")
     return listing
 
@@ -137,14 +153,15 @@ def _type_places(table: Table) -> list[int]:
 
 
 def _read_directions(table: Table, listing: Listing) -> None:
-    """Follow a column Type or Directed. Numbers under Type, or three unknown words, are kinds of links."""
+    """Follow a column Type or Directed. Unknown words may be these in another language, or kinds of links."""
     for place in _type_places(table):
         cells, yes_or_no = table.column(place), bool(table.places("(?:is)?directed"))
         words = {cell for cell in cells if yes_or_no or number_in(cell) is None}
         meanings = {word: DIRECTIONS.get(plain(word), number_in(word)) for word in words}
         listing.set_directions([meanings.get(cell) == 1 for cell in cells])
         unknown = {word for word in words if meanings[word] not in (0, 1)}
-        if unknown and (listing.directed or 0 < len(unknown - {""}) < 3):
+        stem = min(unknown - {""}, key=len, default="")[1:]  # as in Gerichtet and Ungerichtet
+        if unknown and (listing.directed or (stem and all(word.endswith(stem) for word in unknown if word))):
             listing.undecided = table.quote([cell in unknown for cell in cells].index(True))
             listing.mutual = [meanings.get(cell) == 0 for cell in cells]
 
@@ -166,17 +183,13 @@ def _refuse_stray_cells(table: Table) -> None:
         cells = {cell for cell in table.column(known) if cell[:1] not in "#"}
         stray = cells if table.headings else {cell for cell in cells if number_in(cell) is None}
         mend = "put quotes around names that hold the separator, name the ends with --columns (columns=)"
-        table.refuse(
-            known, stray, f"has more than {known} cells; {mend}, or read adjlist:FILE (form='adjlist')"
-        )
+        table.refuse(known, stray, f"has more than {known} cells; {mend}, or read {SURVEY}")
 
 
 def _declare_lone_nodes(listing: Listing, lone: Table, place: int) -> None:
     linked = {*listing.sources, *listing.targets}
     listing.nodes, numbered = lone.column(place), is_numbered(linked)
-    noted = (
-        lone.lines[0] > len(listing.sources) + 2 and " " in listing.nodes[0]
-    )  # below all rows, after a gap
+    noted = lone.lines[0] > len(listing.sources) + 2 and " " in listing.nodes[0]  # a note below a gap
     odd = {node for node in {*listing.nodes} - linked if not linked or re.search("[,;\t|]", node) or noted}
     odd |= {node for node in listing.nodes if numbered and not is_numbered([node])}
     mend = "write two nodes separated as on the other lines, or start the line with '# ' to skip it"

@@ -8,37 +8,34 @@ from ...errors import InputError
 from ..labels import is_numbered
 from ..limits import check_size
 from ..listing import Listing, count_of, unclear
-from ..table import SAMPLE, TOTAL, Table, number_in
+from ..table import SAMPLE, Table, number_in
 from .headers import names_ends
 
-MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan"}
+MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan", "."}
 MARKS = dict.fromkeys(["", "-", *MISSING], 0) | {"x": 1, "X": 1}
 
 
 def read_matrix(table: Table, form: str | None) -> Listing | None:
     """The links from each row to its columns, or None if the table is no matrix."""
     table = table.after(table.count_titles())
-    if not form and (abs(len(table.rows) - table.width) > 2 or names_ends(table, table.rows[0])):
-        return None
-    top, body = table.rows[0], table.after(1)
-    if len(top) == table.width - 1:  # R leaves out the corner
-        top = ["", *top]
-    last = {*map(_key, body.column(len(top) - 1)[:SAMPLE])}
-    if top[0] and not is_numbered(last) and last <= {*map(_key, top[:-1])}:  # the labels are on the right
-        top, body = ["", *top[:-1]], replace(body, rows=[row[-1:] + row[:-1] for row in body.rows])
-    if body.ends_with_total() and body.rows[-1][0] not in top[1:-1]:
-        body = body.where([True] * (len(body.rows) - 1))
-    end = len(top) - 1 if TOTAL.fullmatch(top[-1]) and top[-1] not in body.column(0) else None
-    names, labels, cells = body.column(0), top[1:end], replace(body, rows=[row[1:end] for row in body.rows])
     if form == "bipartite":
-        return _two_mode(table, cells, names, labels)
+        return None if table.width < 3 or names_ends(table, table.rows[0]) else _two_mode(_trimmed(table))
+    if not form and abs(len(table.rows) - table.width) > 2:
+        return None
+    labelled = _trimmed(table)
+    top, body = labelled.rows[0], labelled.after(1)
+    names, labels, cells = body.column(0), top[1:], replace(body, rows=[row[1:] for row in body.rows])
     if {*labels} != {*names}:
         spellings = {_key(name): name for name in names}
         labels = [spellings.get(_key(label), label) for label in labels]
+    if labels == [f"V{at + 1}" for at in range(len(names))] and form:  # R's headings for nameless columns
+        labels = names
     if number_in(top[0]) is None and len(labels) > 1 and sorted(labels) == sorted(names):
         # R and pandas number an edge list's rows and columns too, and a short one may be square.
         plain = form or top[1] not in ("V1", "X1", "0") or _looks_adjacent(cells.rows)
         return _links(cells, names, labels) if plain else None
+    if not form and names_ends(table, table.rows[0]):
+        return None
     if listing := _with_fewer_labels(table, certain=bool(form)):
         return listing
     mostly_alike = 2 * len({*names} & {*labels}) > len(labels) > 1 and not is_numbered(labels)
@@ -48,6 +45,21 @@ def read_matrix(table: Table, form: str | None) -> Listing | None:
         return None
     shape = f"{len(table.rows)} rows and {table.width} columns"
     raise InputError(f"it has {shape}, but an adjacency matrix needs one row and one column for each node")
+
+
+def _trimmed(table: Table) -> Table:
+    """The table as if it had labels on top and on the left, with a corner and without totals."""
+    top, *rows = table.rows
+    top = [""] * (len(top) == table.width - 1) + top  # R leaves out the corner
+    last = {_key(row[-1]) for row in rows[:SAMPLE]}
+    if top[0] and not is_numbered(last) and last <= {*map(_key, top[:-1])}:  # the labels are on the right
+        top, rows = ["", *top[:-1]], [row[-1:] + row[:-1] for row in rows]
+    if rows and number_in(top[0]) is None and {*map(len, rows)} == {len(top)}:
+        columns = [list(column) for column in zip(top, *rows, strict=True)]
+        if replace(table, rows=columns[1:]).ends_with_total():
+            top, rows = top[:-1], [row[:-1] for row in rows]
+    total = replace(table, rows=rows).ends_with_total() and rows[-1][0] not in top[1:]
+    return replace(table, rows=[top, *rows]).after(0, -1 if total else None)
 
 
 def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
@@ -71,18 +83,27 @@ def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
     return _links(cells, labels, labels)
 
 
-def _two_mode(table: Table, cells: Table, names: list[str], labels: list[str]) -> Listing | None:
+def _two_mode(table: Table) -> Listing | None:
     """Rows and columns keep their labels, unless they have none or have one in common."""
-    if table.width < 3 or names_ends(table, table.rows[0]):
+    (corner, *labels), body = table.rows[0], table.after(1)
+    names, inner = body.column(0), [row[1:] for row in body.rows]
+    values = _values(inner)
+    top, left = (not corner or not _values([line]) <= {0, 1} for line in (labels, names))
+    like_edges = (left and not body.is_key(0)) or (corner and 0 not in values and values != {1})
+    if None in values or not inner or (like_edges and table.width <= 4):
         return None
-    corner, values = table.rows[0][0], _values(cells.rows)
-    headed = not corner or not is_numbered(labels) or labels[:1] == ["1"]
-    unlike_edges = values <= {0, 1} or not is_numbered(names) or (not corner and len(labels) > 3)
-    if corner and _values(table.rows) <= {0, 1}:
-        cells, names = table, [str(at + 1) for at in range(len(table.rows))]
-        labels = [str(at + 1) for at in range(table.width)]
-    elif None in values or len({*names}) < len(names) or not (labels and headed and unlike_edges):
-        return None
+    sparse = sum(0 in _values([body.column(at)]) for at in range(1, table.width)) > 1
+    labelled = left and body.is_key(0) and (not corner or not is_numbered(labels))
+    if not values <= {0, 1} and not (labelled and (sparse or not is_numbered(names))):
+        if 0 not in values:
+            return None
+        raise InputError(
+            "it may be an edge list, whose ends --columns 1,2 names (in Python, columns=(1,2)), or a "
+            f"two-mode matrix, whose cells should then be 0 or 1:\n{table.show()}"
+        )
+    cells = replace(table.after(top), rows=[row[left:] for row in table.rows[top:]])
+    names = table.column(0)[top:] if left else [str(at + 1) for at in range(len(cells.rows))]
+    labels = table.rows[0][left:] if top else [str(at + 1) for at in range(cells.width)]
     if not {*names}.isdisjoint(labels):
         names, labels = ["L" + name for name in names], ["R" + label for label in labels]
     return _links(cells, names, labels)
@@ -107,7 +128,8 @@ def _looks_adjacent(rows: list[list[str]]) -> bool:
     if None in values or len(rows) < 2 or set(map(len, rows)) != {len(rows)}:
         return False
     diagonal = {_value(row[at]) or 0 for at, row in enumerate(rows)}
-    regular = diagonal == {0} or len(rows) > 5 or rows == list(map(list, zip(*rows, strict=True)))
+    large = len(rows) > 5 and len({row[0] for row in rows}) < len(rows)  # and so its first column is no id
+    regular = diagonal == {0} or large or rows == list(map(list, zip(*rows, strict=True)))
     return values | diagonal <= {0, 1} or (len(rows) > 2 and regular)
 
 

@@ -6,38 +6,47 @@ import re
 import numpy as np
 
 from ...errors import InputError
-from ..limits import check_size
-from ..listing import Listing
-from ..table import Table
-from .edge_lists import read_edges
+from ..limits import check_lines
+from ..listing import Listing, count_of
 from .sizes import COUNT, Size
 
-BANNER = re.compile(r"\s*%+\s*MatrixMarket\s+matrix\s+(\w+)[ \t]+(\w+)[ \t]*([\w-]*)", re.IGNORECASE)
-SIZE = re.compile(rf"%*\s*{COUNT}\s+{COUNT}\s+{COUNT}\s*")
+BANNER = re.compile(r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)[ \t]+(?!complex)\w+[ \t]*([\w-]*)")
+SIZE = re.compile(rf"[%\s]*{COUNT}\s+{COUNT}(?:\s+{COUNT})?\s*")
 
 
 def parse_matrix_market(text: str) -> Listing:
     """Entry (i, j) is a link from i to j. A matrix that is not square is bipartite."""
-    banner = BANNER.match(text)
-    if not banner or banner[2].lower() == "complex":
+    from scipy.io import mmread
+    from scipy.sparse import coo_array
+
+    if not (banner := BANNER.match(text)):
         raise InputError("line 1 must be a banner such as %%MatrixMarket matrix coordinate pattern symmetric")
-    storage, field, symmetry = map(str.lower, banner.groups())
-    table = Table.parse(text, separator=" ")
-    if storage == "array":
-        table = _as_coordinates(table, field, symmetry)
-    size, table = _take_size(table)
-    size.check_edges(len(table.rows))
-    if len(table.rows) > size.edges:
-        raise InputError(f"{table.quote(size.edges)} is past the entries that line {size.line} declares")
-    for place, count in enumerate((size.nodes[0], size.nodes[-1])):
-        wrong = {
-            cell for cell in {*table.column(place)} if not (cell.isdecimal() and 0 < int(cell[:30]) <= count)
-        }
-        table.refuse(place, wrong, f"must name two nodes, counted from 1 up to {count}")
-    listing = read_edges(table, 0, 1, 2)
-    if len(size.nodes) == 2:
+    check_lines(text, others=1000)
+    dense, symmetry = banner[1].lower() == "array", banner[2].lower() or "general"
+    lines = text.replace(",", ".").split("\n")
+    used = [at for at, line in enumerate(lines) if line.lstrip()[:1] not in "%#"]
+    start, found = _find_size(lines, used, dense)
+    rows, columns, entries = int(found[1]), int(found[2]), [at for at in used if at > start]
+    triangle = rows * (rows + (-1 if "skew" in symmetry else 1)) // 2
+    declared = int(found[3] or (rows * columns if symmetry == "general" else triangle))
+    size = Size(start + 1, declared, (rows,) if rows == columns else (rows, columns))
+    size.check_edges(len(entries))
+
+    # Files misdeclare their field. Stored as general, the entries come back without mirror images.
+    weighted = any(len(lines[at].split()) > 2 for at in entries)
+    kind = f"array real {symmetry}" if dense else f"coordinate {'real' if weighted else 'pattern'} general"
+    clean = [f"%%MatrixMarket matrix {kind}", *["%"] * (start - 1), found[0].strip("% \t")]
+    clean += [line.partition("%")[0].partition("#")[0] for line in lines[start + 1 :]]
+    try:
+        matrix = coo_array(mmread(io.BytesIO("\n".join([*clean, ""]).encode())))
+    except (ValueError, OverflowError) as error:
+        shape = f"{count_of(declared, 'edge')} in {rows:,} rows and {columns:,} columns, counted from 1"
+        raise InputError(f"{str(error).lower().rstrip('.')}; line {start + 1} declares {shape}") from None
+    sources, targets = (list(map(str, np.add(ends, 1).tolist())) for ends in matrix.coords)
+    listing = Listing(sources, targets, weights=matrix.data.tolist(), lists_both_ways=dense)
+    if rows != columns:
         listing.separate_sides()
-    elif symmetry in ("general", ""):
+    elif symmetry == "general":
         listing.direct_if_asymmetric()
     else:
         listing.mutual = True
@@ -45,36 +54,14 @@ def parse_matrix_market(text: str) -> Listing:
     return listing
 
 
-def _take_size(table: Table) -> tuple[Size, Table]:
-    """The first row is the size. Only if it cannot be, and the last comment counts the rows, is that."""
-    line, comment = max(
-        (at, text) for at, text in table.comments.items() if at < min(table.lines, default=at + 1)
-    )
-    found, own = SIZE.fullmatch(comment), SIZE.fullmatch(" ".join(table.rows[0]) if table.rows else "")
-    if own and not (
-        found and int(found[3]) == len(table.rows) != int(own[3]) + 1 and len(table.rows[-1]) > 2
-    ):
-        line, found, table = table.lines[0], own, table.after(1)
-    if not found:
-        raise InputError(f"line {line + 1} must give the size: the numbers of rows, columns and entries")
-    rows, columns, entries = map(int, found.groups())
-    return Size(line, entries, (rows,) if rows == columns else (rows, columns)), table
-
-
-def _as_coordinates(table: Table, field: str, symmetry: str) -> Table:
-    """The dense form as a list of its entries."""
-    from scipy.io import mmread
-
-    body = "".join(" ".join(row) + "\n" for row in table.rows)
-    try:
-        rows, columns = map(int, table.rows[0])
-        check_size("the matrix", rows + columns)
-        if rows * (columns - 1) > 2 * len(table.rows):
-            raise ValueError("it has fewer entries than it declares")
-        matrix = mmread(io.StringIO(f"%%MatrixMarket matrix array {field} {symmetry or 'general'}\n{body}"))
-    except (ValueError, IndexError, OverflowError) as error:
-        raise InputError(f"its dense matrix cannot be read ({error}); fetch the whole file") from None
-    stored = matrix if symmetry in ("general", "") else np.tril(matrix)
-    entries = [[str(i + 1), str(j + 1), str(stored[i, j])] for i, j in np.argwhere(stored)]
-    cells = [[str(rows), str(columns), str(len(entries))], *entries]
-    return Table(cells, [table.lines[0]] * len(cells), " ", {1: ""})
+def _find_size(lines: list[str], used: list[int], dense: bool) -> tuple[int, re.Match[str]]:
+    """The first row is the size. Only if it does not count the rest, and the comment above does, is that."""
+    first = min(used, default=len(lines))
+    above = max(at for at in range(first) if lines[at].strip())
+    own, comment = SIZE.fullmatch("".join(lines[first : first + 1])), SIZE.fullmatch(lines[above])
+    own = own if own and dense == (own[3] is None) else None
+    if comment and comment[3] and not dense and (not own or int(comment[3]) == len(used) != int(own[3]) + 1):
+        return above, comment
+    if not own:
+        raise InputError(f"line {first + 1} must give the size: the numbers of rows, columns and entries")
+    return first, own

@@ -1,6 +1,7 @@
 """Pajek. networkx's reader needs a line for every vertex, and one section of links."""
 
 import re
+from collections.abc import Iterator
 
 from ...errors import InputError
 from ..files import Document
@@ -20,8 +21,9 @@ NUMBER_THEN_POINT = re.compile(r" +\d+ +-?\d*\.\d+ +-?\d*\.\d")
 LINK_SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 OTHER_SECTIONS = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 
-Rows = list[tuple[int, list[str]]]
+Rows = list[tuple[int, list[str]]]  # line numbers and words
 Sections = list[tuple[str, Rows]]
+Link = tuple[int, str, str, float]  # its line, ends and weight
 
 
 def parse_pajek(document: Document) -> Listing:
@@ -30,33 +32,26 @@ def parse_pajek(document: Document) -> Listing:
     networks = _networks(document.text)
     titles = [title for title, _ in networks]
     sections = networks[document.choose("network", titles, titles)][1]
-    declarations = [rows for name, rows in sections if name == "*vertices"]
-    if len(declarations) != 1:
-        raise InputError(f"it has {len(declarations)} *Vertices lines; a network has exactly one")
-    nodes, names = _vertices(declarations[0])
+    if [at for at, (name, _) in enumerate(sections) if name == "*vertices"] != [0]:
+        raise InputError("a network must start with *Vertices, and have only one such line")
+    nodes, names = _vertices(sections[0][1])
     ids = {name: node for node, name in names.items()} | {node: node for node in nodes}
     listing, weights, one_way = Listing(nodes=nodes), [], []
-    for name, rows in sections:
-        if name == "*vertices":
-            continue
-        links = (
-            _matrix_links(rows, nodes) if name == "*matrix" else _listed_links(rows, name.endswith("list"))
-        )
-        for line, source, target, weight in links:
+    for name, rows in sections[1:]:
+        for line, source, target, weight in _links(name, rows, nodes):
             if source not in ids or target not in ids:
-                where = quote_line(line, f"{source} {target}")
-                raise InputError(
-                    f"{where} must name two of the {len(nodes)} vertices; correct it or *Vertices"
-                )
+                raise InputError(f"line {line} must name two of the {len(nodes)} vertices; correct it")
             listing.sources.append(ids[source])
             listing.targets.append(ids[target])
             weights.append(weight)
-        one_way += [not name.startswith("*edges")] * len(links)
+            one_way.append(not name.startswith("*edges"))
     listing.weights = weights
-    if {name for name, rows in sections if len(rows) > 1} - {"*vertices"} == {"*matrix"}:
+    if {name for name, rows in sections[1:] if len(rows) > 1} == {"*matrix"}:
         listing.direct_if_asymmetric()
     else:
         listing.set_directions(one_way)
+    if len(relations := {rows[0][1][1] for _, rows in sections[1:] if rows[0][1][1:]}) > 1:
+        listing.remarks.append(f"its {len(relations)} relations are merged")
     listing.rename(names)
     return listing
 
@@ -107,27 +102,20 @@ def _vertices(rows: Rows) -> tuple[list[str], dict[str, str]]:
     return nodes, {words[0]: words[1] for _, words in rows[1:] if len(words) > 1}
 
 
-def _listed_links(rows: Rows, as_lists: bool) -> list[tuple[int, str, str, float]]:
-    if as_lists:
-        return [(line, words[0], other, 1.0) for line, words in rows[1:] for other in words[1:]]
-    links = []
-    for line, words in rows[1:]:
-        source, target, weight = [*words, "", ""][:3]
-        drawing_option = weight.isalpha()  # as in: 1 2 c Blue
-        links.append((line, source, target, 1.0 if drawing_option else weight_of(weight, f"line {line}")))
-    return links
-
-
-def _matrix_links(rows: Rows, nodes: list[str]) -> list[tuple[int, str, str, float]]:
-    """The matrix is square, or has one mode's vertices as rows and the other's as columns."""
-    height = len(rows) - 1
-    columns = nodes if height == len(nodes) else nodes[height:]
-    if not columns or not height or any(len(words) != len(columns) for _, words in rows[1:]):
+def _links(section: str, rows: Rows, nodes: list[str]) -> Iterator[Link]:
+    """A matrix is square, or has one mode's vertices as rows and the other's as columns."""
+    columns = nodes[len(rows) - 1 :] or nodes
+    fits = len(rows) - 1 <= len(nodes) and {len(words) for _, words in rows[1:]} == {len(columns)}
+    if section == "*matrix" and not fits:
         raise InputError(f"the *Matrix on line {rows[0][0]} needs {len(nodes)} rows of {len(nodes)} numbers")
-    links = [
-        (line, source, target, weight)
-        for source, (line, words) in zip(nodes, rows[1:], strict=False)
-        for target, word in zip(columns, words, strict=True)
-        if word != "0" and (weight := weight_of(word, f"line {line}"))
-    ]
-    return links if columns is nodes else links + [(line, v, u, weight) for line, u, v, weight in links]
+    for at, (line, words) in enumerate(rows[1:]):
+        if section.endswith("list"):
+            yield from ((line, words[0], other, 1.0) for other in words[1:])
+        elif section != "*matrix":
+            source, target, weight = [*words, "", ""][:3]  # a word there draws the link, as in: 1 2 c Blue
+            yield line, source, target, 1.0 if weight.isalpha() else weight_of(weight, f"line {line}")
+        else:
+            for target, word in zip(columns, words, strict=True):
+                if word != "0" and (value := weight_of(word, f"line {line}")):
+                    yield line, nodes[at], target, value
+                    yield from [(line, target, nodes[at], value)] * (columns is not nodes)

@@ -66,29 +66,20 @@ def size_in_comments(table: Table) -> Size | None:
 
 
 def size_in_first_row(table: Table, certain: bool) -> Size | None:
-    """A first row ``n n m`` or ``n m`` that counts the rest. ``certain``: it is known to be no edge."""
+    """A first row ``n n m``, ``n m`` or ``n`` that counts the rest. ``certain``: it is no edge or node."""
     first, edges = table.rows[0], len(table.rows) - 1
-    if len(first) == 1 and edges and re.fullmatch(COUNT, first[0]) and not certain:
-        _refuse_lone_count(table)
     square = len(first) == 3 and first[0] == first[1]
-    if not edges or not (square or len(first) == 2) or not all(re.fullmatch(COUNT, cell) for cell in first):
+    if not edges or not (square or len(first) < 3) or not all(re.fullmatch(COUNT, cell) for cell in first):
         return None
-    nodes, declared = int(first[0]), int(first[-1])
+    nodes, declared = int(first[0]), int(first[-1]) if first[1:] else edges
     odd_width = len(first) != table.width and sum(len(row) == len(first) for row in table.rows) == 1
     if declared != edges and not (odd_width and declared > edges):
         return None
-    ends = {cell for row in table.rows[1:] for cell in row[:2]}
-    if not all(re.fullmatch(COUNT, end) for end in ends) or max(map(int, ends)) > nodes:
+    ends = {cell for row in table.rows[1:] if row[1:] for cell in row[:2] if cell}
+    if not ends or not all(re.fullmatch(COUNT, end) and int(end) < nodes + bool(first[1:]) for end in ends):
         return None
+    if not certain and not first[1:]:
+        raise unclear(table.quote(0), edges="a node", table="the number of nodes")
     if not (certain or square or odd_width or declared > nodes):
         raise unclear(table.quote(0), edges="an edge", table="the numbers of nodes and edges")
     return Size(table.lines[0], declared, (nodes,))
-
-
-def _refuse_lone_count(table: Table) -> None:
-    """A first line with one number, above all the nodes below, is as likely their count as a node."""
-    ends = {cell for row in table.rows[1:] if len(row) > 1 for cell in row[:2]}
-    if ends and all(re.fullmatch(COUNT, end) and int(end) < int(table.rows[0][0]) for end in ends):
-        raise InputError(
-            f"{table.quote(0)} could be a node or a count; read edges:FILE for a node, or delete a count"
-        )
