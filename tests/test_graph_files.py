@@ -120,6 +120,8 @@ def test_every_spelling_of_a_numbered_path(saved, text):
         "Friends, by class\nSource\tTarget\nAnn\tBob\nBob\tCy\nCy\tDi\n",
         "Ties,,,,\nname,Di,Cy,Bob,Ann\nAnn,,,x,-\nBob,,1,-,1\nCy,1,-,1,\nDi,-,1,,\n",
         "Ann Bob Cy Di\nAnn NA 1 0 0\nBob 1 NA 1 0\nCy 0 1 NA 1\nDi 0 0 1 NA\n",
+        ";Ann;Bob;Cy;Di;Summe\nAnn;0;1;0;0;1\nBob;1;0;1;0;2\nCy;0;1;0;1;2\nDi;0;0;1;0;1\nSumme;1;2;2;1;6\n",
+        "source,target,type\nAnn,Bob,friend\nBob,Cy,family\nCy,Di,friend\n",
         "Ann;Bob;Cy;Di\n0;0,5;0;0\n0,5;0;1;0\n0;1;0;1\n0;0;1;0\n",
         "ANN,BOB,CY,DI,\n0,2,0,0,Ann\n2,0,1,0,Bob\n0,1,0,1,Cy\n0,0,1,0,Di\n",
         "Ann,0,1,0,0\nBob,1,0,1,0\nCy,0,1,0,1\nDi,0,0,1,0\n",
@@ -357,9 +359,16 @@ def test_an_ambiguous_file_names_the_line_and_the_forms_that_settle_it(saved, te
         ("% sym\n% 3 3 3\n1 2\n", "line 2 declares 3 edges"),
         ("9 9 7\n1 2\n2 3\n3 4\n4 5\n", "line 1 declares 7 edges"),
         ("%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n", "line 2 declares 2 edges"),
-        ("%%MatrixMarket matrix coordinate pattern general\n3 3 1\n0 2\n", "line 3: .* counted from 1"),
+        ("%%MatrixMarket matrix coordinate pattern general\n3 3 1\n0 2\n", "line 3 .* counted from 1"),
         ("%%MatrixMarket matrix coordinate pattern general\n1 2\n", "line 2 must give the size"),
+        ("%%MatrixMarket matrix array real symmetric\n3 3\n0\n1\n0\n0\n1\n", "line 2 declares 6"),
+        ("%%MatrixMarket matrix array real general\n0 0\n", "no nodes"),
         ("*Vertices 2\n*Edges\n1 3\n", "line 3 "),
+        ("*Vertices 2\n*Matrix\n", "needs 2 rows"),
+        ("Source,Target,Type\n1,2,Gerichtet\n2,3,Ungerichtet\n", "line 2 .* --directed"),
+        ("Id,Label\nAnn,Ann\nBob,Bob\n", "(?s:.*)table of nodes"),
+        ("".join(f"{n} {n % 2} 1\n" for n in range(1, 30)), "(?s:.*)table of nodes"),
+        ("".join(f"2020-01-01 10:{n} {n % 4} 7\n" for n in range(10, 30)), "(?s:.*)--columns"),
         ("Cy Di\nMary Ann Bob\nEd Cy\n", "line 2 .* quotes"),
         ("source,target\nDoe, J,Ann\nAnn,Bob\n", "line 2 .* quotes"),
         ("1,2\n2,3\n3;4\n", "line 3 .* not an edge"),
@@ -658,6 +667,9 @@ def test_a_table_of_nodes_is_no_network(saved, header):
         "Wer,Freund,Nachbar,Alter\n1,2,,11\n2,1,3,12\n3,4,2,11\n4,3,,13\n",
         "1 2\n2 1 3\n3 4\n4\n",
         "node,neighbours\n2,1,3\n4,3\n",
+        "id,friend1,friend2\n1,2,0\n2,1,3\n3,4,-99\n4,none,0\n",
+        "id,age,best,work\n1,3,2,\n2,4,1,3\n3,3,4,2\n4,4,3,\n",
+        "school,name,id,friend1,friend2\n7,Al,1,2,\n7,Bo,2,1,3\n7,Cy,3,4,\n7,Di,4,,\n",
     ],
 )
 def test_a_survey_is_refused_with_advice_that_works(saved, text):
@@ -702,6 +714,14 @@ def test_bad_columns(saved, columns):
             [],
         ),
         (",1,2,3\n1,1,0,0\n2,0,1,1\n", [("L1", "R1"), ("L2", "R2"), ("L2", "R3")], []),
+        ("id,E1,E2\n1,2,0\n2,0,3\n", [("1", "E1"), ("2", "E2")], []),
+        ("who,2001,2002\nAnn,1,0\nBob,1,1\n", [("Ann", "2001"), ("Bob", "2001"), ("Bob", "2002")], []),
+        (
+            "E1,E2,E3\n1,0,1\n0,0,1\n1,0,0\n0,0,0\n0,0,0\n",
+            [("1", "E1"), ("1", "E3"), ("2", "E3"), ("3", "E1")],
+            ["4", "5", "E2"],
+        ),
+        (",E1,E2,All\nAnn,1,0,1\nBob,1,1,2\nAll,2,1,3\n", [("Ann", "E1"), ("Bob", "E1"), ("Bob", "E2")], []),
         ("1 0 0 0\n0 1 1 0\n0 0 0 0\n", [("L1", "R1"), ("L2", "R2"), ("L2", "R3")], ["L3", "R4"]),
     ],
 )
@@ -777,6 +797,44 @@ def test_archives_workbooks_and_projects(saved, content, part):
             bl.read_graph(saved(content))
     with pytest.raises(bl.InputError, match="--part"):
         bl.read_graph(saved(content), part="other")
+
+
+@pytest.mark.parametrize("direction", ["Directed", "Undirected"])
+def test_nodexl_has_its_lone_nodes_and_its_direction_on_other_sheets(saved, direction):
+    vertices = [[None, "Visual Properties"], ["Vertex", "Color"], *([node] for node in range(1, 6))]
+    settings = [["Shapes", "Per-Workbook Setting", "Value"], ["Disk", "Graph Directedness", direction]]
+    G = bl.read_graph(saved(workbook(Edges=NODEXL, Vertices=vertices, Misc=settings)))
+    check(G, PATH, lone=[5], directed=direction == "Directed")
+
+
+def test_a_survey_is_no_matrix_for_being_square(saved):
+    rows = [(n, 1 + n % 2, 9 + n % 3, n % 6 + 1, (n + 1) % 6 + 1, (n + 2) % 6 + 1) for n in range(1, 7)]
+    path = saved("id,sex,age,friend1,friend2,friend3\n" + as_rows(rows))
+    with pytest.raises(bl.InputError, match="adjlist:FILE"):
+        bl.read_graph(path)
+    check(bl.read_graph(path, form="adjlist"), [(row[0], other) for row in rows for other in row[3:]])
+
+
+def test_ages_among_the_ids_are_not_taken_for_answers(saved):
+    rows = [(n, 9 + n % 3, n % 20 + 1, (n + 4) % 20 + 1) for n in range(1, 21)]
+    with pytest.raises(bl.InputError, match="--columns"):
+        bl.read_graph(saved("id,Alter,Freund,Nachbar\n" + as_rows(rows)), form="adjlist")
+
+
+def test_a_matrix_may_be_labelled_like_the_ends_of_an_edge(saved):
+    check(bl.read_graph(saved(",u,v\nu,0,1\nv,1,0\n")), [("u", "v")])
+
+
+def test_a_two_mode_matrix_of_counts_without_labels_is_not_taken_for_edges(saved):
+    with pytest.raises(bl.InputError, match="only 0 and 1"):
+        bl.read_graph(saved("2 0 1 0\n0 3 1 1\n1 1 0 0\n1 0 2 0\n"), form="bipartite")
+
+
+def test_decoding_never_asks_an_installed_detector(saved, monkeypatch):
+    monkeypatch.setattr("bs4.dammit.chardet_module", object())  # any use of it fails
+    check(bl.read_graph(saved("Zoë,Bob\n".encode("cp1252"))), [("Zoë", "Bob")])
+    with pytest.raises(bl.InputError, match="--encoding"):
+        bl.read_graph(saved("Šťastný,Bob\n".encode("cp1250")))
 
 
 @pytest.mark.parametrize("pack", [lambda rows: zipped({"a": as_rows(rows)}), lambda rows: workbook(a=rows)])

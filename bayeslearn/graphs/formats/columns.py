@@ -12,6 +12,8 @@ from ..labels import is_numbered
 from ..table import SAMPLE, Table, number_in, plain
 
 Choice = Sequence[str | int]
+Pair = tuple[int, int]
+Shares = dict[Pair, float]
 
 NODE = "(?:node|vertex|user|id|name|label|person|agent|actor|character|author|student|member)"
 TARGET = "target|destination|to|tgt|dst|dest|receiver|recipient|alter|nominee"
@@ -26,8 +28,10 @@ NO_NODES = "index|row|no|unnamed0|edgeid|type|kind|key|date|time|timestamp|year|
 TRAIT = "age|sex|gender|group|class|grade|(?:in|out)?degree|score"
 SURVEY = "adjlist:FILE (form='adjlist')"
 FEW = {"0", "1", "2"}  # numbers that weights and flags have, too few to be a network's labels
+LITTLE = 1 / 8  # a share of common labels that says nothing
 MUCH = 0.45  # a share of common labels that ages or marks seldom have with ids
 SEVERAL = 5  # fewer common labels may be chance
+FEW_ROWS = 7  # so short a table says little by what its columns share
 COMPARED = 12  # columns among which a pair that shares its labels is sought
 
 
@@ -42,7 +46,7 @@ def end_places(table: Table, form: str | None) -> Sequence[int]:
     if pairs and (form == "bipartite" or (len(pairs) == 1 and (form or _may_be_ends(table, *places)))):
         return pairs[0]
     shares = {pair: _shared(table, *pair) for pair in pairs}
-    best = max(pairs, key=shares.__getitem__, default=(0, 1))
+    best = max(pairs, key=lambda pair: max(shares[pair], LITTLE), default=(0, 1))
     if len(pairs) > 1 and not survey():
         if not table.headings and _come_first(table, shares):
             return 0, 1
@@ -62,8 +66,16 @@ def survey_places(table: Table) -> list[int]:
     """The respondents' column, and then the columns of those whom they name."""
     if not table.headings:
         return list(range(table.widest))
-    first, *others = [at for at in _label_places(table, table.widest) if at not in table.places(TRAIT)] or [0]
-    alike, nominees = numbered_alike(table), _nominees(table, first, others)
+    places = [at for at in _label_places(table, table.widest) if at not in table.places(TRAIT)] or [0]
+    alike = numbered_alike(table)
+    keys = [at for at in places if at == places[0] or (at < min(alike or places[-1:]) and table.is_key(at))]
+
+    def times_named(key: int) -> int:
+        return sum(len(table.labels(key) & table.labels(at)) for at in alike or places if at > key)
+
+    first = max(keys, key=times_named)  # in id,name,friend the answers may be ids or names
+    others = [at for at in places if at > first]
+    nominees = _nominees(table, first, others)
     stems = Counter(_stem(table.headings[at]) for at in (first, *others))
     questions = sum(count > 1 for stem, count in stems.items() if stem)
     if alike:
@@ -97,7 +109,7 @@ def _label_places(table: Table, most: int = COMPARED) -> list[int]:
         others = table.places(f"{WEIGHT}|{NO_NODES}" + "|" * is_numbered(table.column(0)[:SAMPLE]))
         return [at for at in range(min(len(table.headings), most)) if at not in others]
 
-    named = not any(map(str.isdigit, table.rows[0][:2]))
+    named = not any(cell[:1].isdigit() for cell in table.rows[0][:2])
 
     def is_amount(cells: set[str]) -> bool:
         unlike_nodes = named or cells <= FEW or not all(map(str.isdigit, cells))
@@ -122,41 +134,58 @@ def _may_be_ends(table: Table, first: int, second: int) -> bool:
     one, other = table.column(first)[:SAMPLE], table.column(second)[:SAMPLE]
     if table.width > 2 < len(one) and {*one, *other} - {""} <= FEW and {*table.column(2)} & {"0", ""}:
         return False
+    if table.width > 2 and len(one) > FEW_ROWS and not table.headings and is_numbered(one + other):
+        return _come_first(table, {(0, 1): _shared(table, 0, 1)})
     measured = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", cell) for cell in one + other)
     unlike = bool(table.headings) or is_numbered(one) != is_numbered(other)
     if not (measured or table.places(NO_NODES) or (unlike and len(one) > 1 and table.is_key(first))):
         return True
     if table.headings and is_numbered(other) and second not in table.places(ROLE):  # ages, perhaps
-        lists_nodes = first in table.places(NODE) and table.is_key(first)
+        lists_nodes = second in table.places(TRAIT) or (first in table.places(NODE) and table.is_key(first))
         return _shared(table, first, second) > MUCH and not lists_nodes
-    return not table.labels(first).isdisjoint(table.labels(second)) and not (measured and table.width > 3)
+    copies = 2 * _count_loops(table, first, second) > len(table.rows)  # as under Id and Label
+    return bool(table.labels(first) & table.labels(second)) and not (copies or (measured and table.width > 3))
 
 
-def _come_first(table: Table, shares: dict[tuple[int, int], float]) -> bool:
-    """Whether the nodes come first, as is usual, and not after a time. Unlike weights, nodes seldom loop."""
-    one, other, loops = table.labels(0), table.labels(1), _count_loops(table, 0, 1)
-    common, rivals = len(one & other), [(u, v) for u, v in shares if u and v == u + 1]
-    rivals = [pair for pair in rivals if loops or not _count_loops(table, *pair)]
-    if not shares[0, 1] or 4 * common < min(len(one), len(other)) or (table.widest > 4 and common < SEVERAL):
+def _come_first(table: Table, shares: Shares) -> bool:
+    """Whether the nodes come first, as is usual, and not after a time or an id."""
+    one, other = table.labels(0), table.labels(1)
+    common = len(one & other)
+    if 4 * common < min(len(one), len(other), 100) or (table.widest > 4 and common < SEVERAL):
         return False
-    if len(table.rows) > 7 and table.is_key(0) and is_numbered(one):  # row numbers, or ids
-        return shares[0, 1] >= MUCH and not ((1, 2) in rivals and shares[1, 2])
-    # Times rise. So do sorted edges, but unlike a time their first end is often always the smaller.
+    later = [(u, v) for u, v in shares if u and v == u + 1]
+    rivals = {pair: shares[pair] for pair in later if not _count_loops(table, *pair)}
+    if len(table.rows) > FEW_ROWS and table.is_key(0) and is_numbered(one):
+        return shares[0, 1] >= MUCH and not rivals.get((1, 2))
+    if _count_loops(table, 0, 1):
+        return _unrivalled(table, (0, 1), {pair: shares[pair] for pair in [(0, 1), *later]})
+    # Times rise. So do sorted edges, but they do not repeat, and their first end is often the smaller.
     starts, ends = ([number_in(cell) or 0 for cell in table.column(at)[:SAMPLE]] for at in (0, 1))
-    timelike = starts == sorted(starts) and not all(map(lt, starts, ends)) and common >= SEVERAL
-    return all(shares[pair] * (2 if loops or timelike else 1) <= shares[0, 1] for pair in rivals)
+    repeats = len({*zip(starts, ends, strict=True)}) < len(starts)
+    unlike_edges = repeats or (common >= SEVERAL and not all(map(lt, starts, ends)))
+    timelike = starts == sorted(starts) and unlike_edges
+    return max(rivals.values(), default=0) * (2 if timelike else 1) <= shares[0, 1]
 
 
-def _stand_out(table: Table, pair: tuple[int, int], shares: dict[tuple[int, int], float]) -> bool:
+def _unrivalled(table: Table, pair: Pair, shares: Shares) -> bool:
+    """Whether a pair shares twice what any other does. Its self-loops are a sign of chance."""
+    rivals = [rival for rival in shares if rival != pair]
+    cleaner = (shares[rival] > LITTLE and not _count_loops(table, *rival) for rival in rivals)
+    twice = 2 * max(map(shares.__getitem__, rivals), default=0) < shares[pair]
+    return twice and not (_count_loops(table, *pair) and any(cleaner))
+
+
+def _stand_out(table: Table, pair: Pair, shares: Shares) -> bool:
     """Whether two neighbouring columns alone share labels, beyond what ages or marks do by chance."""
     common = len(table.labels(pair[0]) & table.labels(pair[1]))
     numbers = all(re.match(r"[-+]?\d", label) for label in table.labels(pair[0]))
-    enough = shares[pair] > MUCH and common >= SEVERAL if numbers else shares[pair] > 1 / 8
-    alone = all(2 * share < shares[pair] for rival, share in shares.items() if rival != pair)
+    enough = shares[pair] > MUCH and common >= SEVERAL if numbers else shares[pair] > LITTLE
     # After a column of ids they may describe nodes, unless chance would then have made several loops.
     after_ids = any(map(table.is_key, range(min(shares)[0], pair[0] + numbers)))
     events = not table.headings and len(table.rows) > SEVERAL * common and not _count_loops(table, *pair)
-    return enough and alone and (events or not after_ids) and pair[1] == pair[0] + 1
+    return (
+        enough and (events or not after_ids) and pair[1] == pair[0] + 1 and _unrivalled(table, pair, shares)
+    )
 
 
 def _is_survey(table: Table, places: list[int]) -> bool:

@@ -16,7 +16,9 @@ ATTRIBUTES = re.compile(r"""(?<=[ \t,;|])\{(?:['"].*)?\}[ \t]*$""", re.MULTILINE
 WEIGHT_ATTRIBUTE = re.compile(r"""['"]weight['"]: *(?:np\.\w+\()?['"]?([^,)}'"]+)""")
 END_COMMENT = re.compile(r'^( *\d+ *[ ,;\t] *\d+(?:[ ,;\t][^#"\n]*)?) #.*', re.MULTILINE)
 HASHTAG = re.compile(r"[#%]\w")
-NOBODY = re.compile(rf"{BLANK.pattern}|\.|(?:0|-\d+)(?:\.0)?")  # a survey's codes for no answer
+NOBODY = re.compile(
+    rf"{BLANK.pattern}|\.|[Nn]one|[Nn]obody|(?:0|-\d+)(?:\.0)?"
+)  # a survey's codes for no answer
 DIRECTIONS = {"directed": 1, "true": 1, "y": 1, "undirected": 0, "mutual": 0, "false": 0, "n": 0}
 
 
@@ -62,7 +64,7 @@ def add_sheets(listing: Listing, sheets: dict[str, str]) -> None:
             listing.remarks.append(f"{count_of(len({*nodes} - linked), 'more node')} in the sheet {title!r}")
 
 
-def _read_edges(table: Table, source: int, target: int, weight: int | None) -> Listing:
+def read_edges(table: Table, source: int, target: int, weight: int | None) -> Listing:
     """The edges of rows that all hold data. A row with only a source declares that node."""
     sources, targets = table.column(source), table.column(target)
     listing = Listing(sources, targets)
@@ -109,7 +111,7 @@ def _read_rows(
         remarks.append(f"nodes from the columns {table.name(places)}")
     if form == "adjlist" or len(places) > 2:
         return _read_neighbours(table, places)
-    return _read_edges(table, places[0], places[1], _weight_place(table, places, bool(form or columns)))
+    return read_edges(table, places[0], places[1], _weight_place(table, places, bool(form or columns)))
 
 
 def _read_neighbours(table: Table, places: Sequence[int]) -> Listing:

@@ -12,7 +12,7 @@ from ..table import SAMPLE, Table, number_in
 from .headers import names_ends
 
 MISSING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan", "."}
-MARKS = dict.fromkeys(["", "-", *MISSING], 0) | {"x": 1, "X": 1}
+MARKS = dict.fromkeys(["", "-", *MISSING], 0) | {"x": 1, "X": 1, "Y": 1, "N": 0}
 
 
 def read_matrix(table: Table, form: str | None) -> Listing | None:
@@ -54,12 +54,13 @@ def _trimmed(table: Table) -> Table:
     last = {_key(row[-1]) for row in rows[:SAMPLE]}
     if top[0] and not is_numbered(last) and last <= {*map(_key, top[:-1])}:  # the labels are on the right
         top, rows = ["", *top[:-1]], [row[-1:] + row[:-1] for row in rows]
-    if rows and number_in(top[0]) is None and {*map(len, rows)} == {len(top)}:
+    if replace(table, rows=rows).ends_with_total() and rows[-1][0] not in top[1:-1]:
+        rows.pop()
+    if number_in(top[0]) is None and all(len(row) == len(top) and row[0] != top[-1] for row in rows):
         columns = [list(column) for column in zip(top, *rows, strict=True)]
         if replace(table, rows=columns[1:]).ends_with_total():
             top, rows = top[:-1], [row[:-1] for row in rows]
-    total = replace(table, rows=rows).ends_with_total() and rows[-1][0] not in top[1:]
-    return replace(table, rows=[top, *rows]).after(0, -1 if total else None)
+    return replace(table, rows=[top, *rows], lines=table.lines[: len(rows) + 1])
 
 
 def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
@@ -86,20 +87,19 @@ def _with_fewer_labels(table: Table, certain: bool) -> Listing | None:
 def _two_mode(table: Table) -> Listing | None:
     """Rows and columns keep their labels, unless they have none or have one in common."""
     (corner, *labels), body = table.rows[0], table.after(1)
-    names, inner = body.column(0), [row[1:] for row in body.rows]
-    values = _values(inner)
+    names, values = body.column(0), _values([row[1:] for row in body.rows])
     top, left = (not corner or not _values([line]) <= {0, 1} for line in (labels, names))
-    like_edges = (left and not body.is_key(0)) or (corner and 0 not in values and values != {1})
-    if None in values or not inner or (like_edges and table.width <= 4):
-        return None
+    # Other numbers than 0 and 1 could be an edge list's, unless the labels or the many zeros say otherwise.
     sparse = sum(0 in _values([body.column(at)]) for at in range(1, table.width)) > 1
-    labelled = left and body.is_key(0) and (not corner or not is_numbered(labels))
-    if not values <= {0, 1} and not (labelled and (sparse or not is_numbered(names))):
-        if 0 not in values:
+    keyed = left and body.is_key(0)
+    worded = not is_numbered(names) and (0 in values or not corner or table.width > 4)
+    headed = not corner or not is_numbered(labels)
+    if not values or None in values or not (values <= {0, 1} or (headed and keyed and (worded or sparse))):
+        if not (sparse and (keyed or table.width > 3)):
             return None
         raise InputError(
             "it may be an edge list, whose ends --columns 1,2 names (in Python, columns=(1,2)), or a "
-            f"two-mode matrix, whose cells should then be 0 or 1:\n{table.show()}"
+            f"two-mode matrix, which should then have only 0 and 1 beside its labels:\n{table.show()}"
         )
     cells = replace(table.after(top), rows=[row[left:] for row in table.rows[top:]])
     names = table.column(0)[top:] if left else [str(at + 1) for at in range(len(cells.rows))]
@@ -128,7 +128,8 @@ def _looks_adjacent(rows: list[list[str]]) -> bool:
     if None in values or len(rows) < 2 or set(map(len, rows)) != {len(rows)}:
         return False
     diagonal = {_value(row[at]) or 0 for at, row in enumerate(rows)}
-    large = len(rows) > 5 and len({row[0] for row in rows}) < len(rows)  # and so its first column is no id
+    ids = {row[0] for row in rows if row[0].isdigit()}  # a survey's first column
+    large = len(rows) > 5 and len(ids) < len(rows)
     regular = diagonal == {0} or large or rows == list(map(list, zip(*rows, strict=True)))
     return values | diagonal <= {0, 1} or (len(rows) > 2 and regular)
 

@@ -1,50 +1,35 @@
 """Matrix Market, with the liberties that published files take: a single %, or the size in a comment."""
 
-import io
 import re
-
-import numpy as np
+from dataclasses import replace
 
 from ...errors import InputError
-from ..limits import check_lines
-from ..listing import Listing, count_of
+from ..listing import Listing
+from ..table import Table
+from .edge_lists import read_edges
 from .sizes import COUNT, Size
 
-BANNER = re.compile(r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)[ \t]+(?!complex)\w+[ \t]*([\w-]*)")
-SIZE = re.compile(rf"[%\s]*{COUNT}\s+{COUNT}(?:\s+{COUNT})?\s*")
+BANNER = re.compile(r"\s*%+\s*MatrixMarket\s+matrix\s+(\w+)[ \t]+(\w+)[ \t]*([\w-]*)", re.IGNORECASE)
+SIZE = re.compile(rf"%*\s*{COUNT}\s+{COUNT}\s+{COUNT}\s*")
 
 
 def parse_matrix_market(text: str) -> Listing:
     """Entry (i, j) is a link from i to j. A matrix that is not square is bipartite."""
-    from scipy.io import mmread
-    from scipy.sparse import coo_array
-
-    if not (banner := BANNER.match(text)):
+    banner = BANNER.match(text)
+    if not banner or banner[2].lower() == "complex":
         raise InputError("line 1 must be a banner such as %%MatrixMarket matrix coordinate pattern symmetric")
-    check_lines(text, others=1000)
-    dense, symmetry = banner[1].lower() == "array", banner[2].lower() or "general"
-    lines = text.replace(",", ".").split("\n")
-    used = [at for at, line in enumerate(lines) if line.lstrip()[:1] not in "%#"]
-    start, found = _find_size(lines, used, dense)
-    rows, columns, entries = int(found[1]), int(found[2]), [at for at in used if at > start]
-    triangle = rows * (rows + (-1 if "skew" in symmetry else 1)) // 2
-    declared = int(found[3] or (rows * columns if symmetry == "general" else triangle))
-    size = Size(start + 1, declared, (rows,) if rows == columns else (rows, columns))
-    size.check_edges(len(entries))
-
-    # Files misdeclare their field. Stored as general, the entries come back without mirror images.
-    weighted = any(len(lines[at].split()) > 2 for at in entries)
-    kind = f"array real {symmetry}" if dense else f"coordinate {'real' if weighted else 'pattern'} general"
-    clean = [f"%%MatrixMarket matrix {kind}", *["%"] * (start - 1), found[0].strip("% \t")]
-    clean += [line.partition("%")[0].partition("#")[0] for line in lines[start + 1 :]]
-    try:
-        matrix = coo_array(mmread(io.BytesIO("\n".join([*clean, ""]).encode())))
-    except (ValueError, OverflowError) as error:
-        shape = f"{count_of(declared, 'edge')} in {rows:,} rows and {columns:,} columns, counted from 1"
-        raise InputError(f"{str(error).lower().rstrip('.')}; line {start + 1} declares {shape}") from None
-    sources, targets = (list(map(str, np.add(ends, 1).tolist())) for ends in matrix.coords)
-    listing = Listing(sources, targets, weights=matrix.data.tolist(), lists_both_ways=dense)
-    if rows != columns:
+    dense, symmetry = banner[1].lower() == "array", banner[3].lower() or "general"
+    table = Table.parse(text, separator=" ")
+    size, table = _take_array(table, symmetry) if dense else _take_size(table)
+    size.check_edges(len(table.rows))
+    if len(table.rows) > size.edges:
+        raise InputError(f"{table.quote(size.edges)} is past the entries that line {size.line} declares")
+    for place, count in enumerate((size.nodes[0], size.nodes[-1])):
+        cells = {*table.column(place)}
+        wrong = {cell for cell in cells if not (cell.isdecimal() and 0 < int(cell[:30]) <= count)}
+        table.refuse(place, wrong, f"must name two nodes, counted from 1 up to {count}")
+    listing = read_edges(table, 0, 1, 2)
+    if len(size.nodes) == 2:
         listing.separate_sides()
     elif symmetry == "general":
         listing.direct_if_asymmetric()
@@ -54,14 +39,28 @@ def parse_matrix_market(text: str) -> Listing:
     return listing
 
 
-def _find_size(lines: list[str], used: list[int], dense: bool) -> tuple[int, re.Match[str]]:
-    """The first row is the size. Only if it does not count the rest, and the comment above does, is that."""
-    first = min(used, default=len(lines))
-    above = max(at for at in range(first) if lines[at].strip())
-    own, comment = SIZE.fullmatch("".join(lines[first : first + 1])), SIZE.fullmatch(lines[above])
-    own = own if own and dense == (own[3] is None) else None
-    if comment and comment[3] and not dense and (not own or int(comment[3]) == len(used) != int(own[3]) + 1):
-        return above, comment
-    if not own:
-        raise InputError(f"line {first + 1} must give the size: the numbers of rows, columns and entries")
-    return first, own
+def _take_size(table: Table) -> tuple[Size, Table]:
+    """The first row is the size. Only if it cannot be, and the last comment counts the rows, is that."""
+    first = min(table.lines, default=max(table.comments) + 1)
+    line = max(at for at in table.comments if at < first)
+    found = SIZE.fullmatch(table.comments[line])
+    own = SIZE.fullmatch(" ".join(table.rows[0])) if table.rows else None
+    counts_rows = found and int(found[3]) == len(table.rows) > 0 and len(table.rows[-1]) > 2
+    if own and (int(own[3]) == len(table.rows) - 1 or not counts_rows):
+        line, found, table = first, own, table.after(1)
+    if not found:
+        raise InputError(f"line {line + 1} must give the size: the numbers of rows, columns and entries")
+    rows, columns, entries = map(int, found.groups())
+    return Size(line, entries, (rows,) if rows == columns else (rows, columns)), table
+
+
+def _take_array(table: Table, symmetry: str) -> tuple[Size, Table]:
+    """The dense form lists each column in turn: all of it, or from the diagonal down, or from below that."""
+    found = table.rows and re.fullmatch(f"{COUNT} {COUNT}", " ".join(table.rows[0]))
+    if not found or (symmetry != "general" and found[1] != found[2]):
+        raise InputError("its first row must give the numbers of rows and columns, equal if it is symmetric")
+    (rows, columns), half, skew = map(int, found.groups()), symmetry != "general", "skew" in symmetry
+    entries = rows * (rows + 1) // 2 - rows * skew if half else rows * columns
+    size = Size(table.lines[0], entries, (rows,) if rows == columns else (rows, columns))
+    places = ([str(i + 1), str(j + 1)] for j in range(columns) for i in range(half * j + skew, rows))
+    return size, replace(table.after(1), rows=[next(places, []) + row for row in table.rows[1:]])
