@@ -1,1 +1,1 @@
-"""Measures the product beside its goals. Run ``python -m benchmarks``."""
+"""Measures the product. Run ``python -m benchmarks``."""

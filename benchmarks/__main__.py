@@ -1,11 +1,11 @@
-"""Runs the benchmarks, and prints each figure beside its goal as a Markdown table."""
+"""Runs the benchmarks, and prints their figures as Markdown tables."""
 
 import importlib
 
 import click
 
 TOPICS = (
-    "speed", "untuned", "options", "reach", "frontier", "limits", "growth", "enumeration", "symbolic",
+    "speed", "options", "reach", "wall", "limits", "growth", "enumeration", "symbolic",
     "census", "optimum", "search", "simulation", "comparing", "scoring", "reading", "commands",
     "calibration", "fitting",
 )  # fmt: skip
@@ -14,9 +14,9 @@ TOPICS = (
 @click.command()
 @click.argument("topics", nargs=-1, type=click.Choice(TOPICS))
 def main(topics: tuple[str, ...]) -> None:
-    """Run the given TOPICS, or all. BAYESLEARN_EMAIL names the file of email-univ, which some rows need."""
+    """Run the given TOPICS, or all. Some rows need the files that BAYESLEARN_EMAIL and _FOOTBALL name."""
     for topic in topics or TOPICS:
-        print(f"\n### {topic}\n\n| what | measured | goal |\n|---|---|---|", flush=True)
+        print(f"\n### {topic}\n\n| what | measured |\n|---|---|", flush=True)
         for row in importlib.import_module(f"{__package__}.{topic}").measure():
             print(f"| {' | '.join(row)} |", flush=True)
 

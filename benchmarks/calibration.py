@@ -42,18 +42,17 @@ def _row(name: str, q: Any, options: dict[str, Any], rules: str, seed: int) -> t
     return what, figure, abs(error), found.standard_error
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Rows of (what, measured figure, goal)."""
+def measure() -> Iterator[tuple[str, str]]:
     errors, covered = [], 0
     for seed, case in enumerate(CASES, SEED):
         what, figure, error, standard_error = _row(*case, "fitted", seed)
         errors.append(error)
         covered += error <= 3 * standard_error
-        yield what, figure, ""
-    yield f"the median error of the {len(CASES)}", f"{statistics.median(errors):.5f}", "0.0005"
-    yield "the worst error", f"{max(errors):.5f}", "0.002"
-    yield "errors within three standard errors", f"{covered} of {len(CASES)}", "nine in ten"
+        yield what, figure
+    yield f"the median error of the {len(CASES)}", f"{statistics.median(errors):.5f}"
+    yield "the worst error", f"{max(errors):.5f}"
+    yield "errors within three standard errors", f"{covered} of {len(CASES)}"
     for name, q in SPIRALS:
-        for rules, goal in (("auto", "0.002"), ("fitted", "")):
+        for rules in ("auto", "fitted"):
             what, figure, *_ = _row(name, q, {}, rules, SEED)
-            yield f"{what}, rules {rules}", figure, goal
+            yield f"{what}, rules {rules}", figure

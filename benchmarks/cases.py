@@ -10,6 +10,7 @@ import bayeslearn as bl
 from bayeslearn.network import Graph
 
 EMAIL = os.environ.get("BAYESLEARN_EMAIL")
+FOOTBALL = os.environ.get("BAYESLEARN_FOOTBALL")
 
 
 def _attachment(n: int, k: int, seed: int) -> Graph:
@@ -19,6 +20,7 @@ def _attachment(n: int, k: int, seed: int) -> Graph:
 # For each family: its graph, from the sizes in its name and a seed; and its order.
 _FAMILIES = {
     "karate": (lambda seed: nx.karate_club_graph(), "shuffled"),
+    "davis": (lambda seed: nx.davis_southern_women_graph(), "shuffled"),
     "lesmis": (lambda seed: nx.les_miserables_graph(), "shuffled"),
     "lesmis-alphabetical": (lambda seed: nx.les_miserables_graph(), "sorted"),
     "er": (lambda n, degree, seed: nx.gnp_random_graph(n, degree / (n - 1), seed), "shuffled"),
@@ -37,14 +39,16 @@ _FAMILIES = {
     "path": (lambda n, seed: nx.path_graph(n), None),
     "tree-bottom-up": (lambda depth, seed: bl.graphs.binary_tree(depth), None),
     "tree-random": (lambda n, seed: nx.random_labeled_tree(n, seed=seed), "shuffled"),
+    "football-random": (lambda seed: bl.read_graph(FOOTBALL), "random"),
     "email-random": (lambda seed: bl.read_graph(EMAIL), "shuffled"),
     "email-guinea-pigs": (lambda count, seed: bl.read_graph(EMAIL), "guinea-pigs:{}"),
 }
 
 
 def available(names: list[str]) -> list[str]:
-    """The names, less those of the email network if its file was not given."""
-    return [name for name in names if EMAIL or not name.startswith("email")]
+    """The names, less those of real networks whose files were not given."""
+    files = {"email": EMAIL, "football": FOOTBALL}
+    return [name for name in names if files.get(name.partition("-")[0], True)]
 
 
 def build(name: str, seed: int = 1) -> tuple[Graph, list[Hashable] | str | None]:

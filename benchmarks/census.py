@@ -28,25 +28,24 @@ def _monotone(net: bl.Candidate) -> bool:
     return all(net.quality[v] >= net.quality[u] for u, v in net.edges)
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Each row is what was run, the measured figure, and the goal."""
+def measure() -> Iterator[tuple[str, str]]:
     _last_total(3), plain_walk(3, 7, 3)  # these compile
     plain, expected = timed(plain_walk, AGENTS, 7, 3)
-    yield f"a plain walk over {GRAPHS:,} graphs on {AGENTS} agents, bayes, 1 core", f"{plain:.1f} s", "none"
+    yield f"a plain walk over {GRAPHS:,} graphs on {AGENTS} agents, bayes, 1 core", f"{plain:.1f} s"
     for model, n_jobs, cores in (("bayes", 1, "1 core"), ("bayes", 2, "2 cores"), ("majority", 2, "2 cores")):
         seconds, total = timed(_last_total, AGENTS, model=model, n_jobs=n_jobs)
-        figure, goal = f"{seconds:.1f} s, {GRAPHS / seconds / 1e6:.0f} million graphs/s", "60 s"
+        figure = f"{seconds:.1f} s, {GRAPHS / seconds / 1e6:.0f} million graphs/s"
         if model == "bayes":
             if total != expected:
                 raise AssertionError(f"the census sums to {total}, and the plain walk to {expected}")
-            figure, goal = f"{figure}, {plain / seconds:.1f}x the plain walk", goal + "; 4x" * (n_jobs == 2)
-        yield f"their census, {model}, {cores}", figure, goal
+            figure = f"{figure}, {plain / seconds:.1f}x the plain walk"
+        yield f"their census, {model}, {cores}", figure
 
     seconds, holds = timed(all, bl.census(AGENTS, 0.7, summarize=_is_monotone))
-    yield f"monotonicity on {AGENTS} agents at q = 7/10 ({holds})", f"{seconds:.1f} s", "60 s"
+    yield f"monotonicity on {AGENTS} agents at q = 7/10 ({holds})", f"{seconds:.1f} s"
 
     seconds, finding = timed(
         bl.find_counterexample, _monotone, exhaustive=7, samples=0, up_to_isomorphism=True
     )
     what = f"monotonicity on up to 7 agents for every q, up to isomorphism ({not finding})"
-    yield what, f"{seconds:.1f} s", "60 s"
+    yield what, f"{seconds:.1f} s"

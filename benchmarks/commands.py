@@ -9,21 +9,21 @@ from collections.abc import Iterator
 
 from .timing import best_time
 
-_COMMANDS = {
-    "--help": "0.3 s",
-    "solve karate": "about 1 s",
-    "compare karate": "about 1 s",
-    "solve grid:300 --order random --seed 3 --format csv": "none",
-    "explain karate --agent 8": "none",
-    "sweep karate --q 0.55:0.95:0.05": "none",
-    "symbolic karate": "seconds",
-    "symbolic butterfly:5": "seconds",
-    "simulate karate --model majority --seed 1": "none",
-    "simulate grid:1000 --model majority --runs 1000 --seed 1": "none",
-    "order florentine best": "none",
-    "order er:10000:8 guinea-pigs --seed 1": "none",
-    "demo karate -o demo.html": "none",
-}
+_COMMANDS = [
+    "--help",
+    "solve karate",
+    "compare karate",
+    "solve grid:300 --order random --seed 3 --format csv",
+    "explain karate --agent 8",
+    "sweep karate --q 0.55:0.95:0.05",
+    "symbolic karate",
+    "symbolic butterfly:5",
+    "simulate karate --model majority --seed 1",
+    "simulate grid:1000 --model majority --runs 1000 --seed 1",
+    "order florentine best",
+    "order er:10000:8 guinea-pigs --seed 1",
+    "demo karate -o demo.html",
+]
 
 
 def _time(line: str, folder: str, seconds: float, **environment: str) -> float:
@@ -33,10 +33,10 @@ def _time(line: str, folder: str, seconds: float, **environment: str) -> float:
     )[0]
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
-        cold = _time("solve karate", folder, 1e-9, NUMBA_CACHE_DIR=folder)
-        yield "the very first `solve karate`, which compiles", f"{cold:.1f} s", "15 s"
-        for line, goal in _COMMANDS.items():
+        cold = _time("compare karate", folder, 1e-9, NUMBA_CACHE_DIR=folder)
+        yield "the very first `compare karate`, which compiles", f"{cold:.1f} s"
+        for line in _COMMANDS:
             _time(line, folder, 1e-9)
-            yield f"`{line}`", f"{_time(line, folder, 2):.2f} s", goal
+            yield f"`{line}`", f"{_time(line, folder, 2):.2f} s"

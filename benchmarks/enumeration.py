@@ -33,7 +33,7 @@ def numpy_enumeration(G: Any, q: float) -> float:
     return total / len(G)
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     bl.solve(bl.graphs.star(3), 0.7, method="enumerate")
     graphs = {
         "complete graph": nx.complete_graph(AGENTS),
@@ -52,12 +52,11 @@ def measure() -> Iterator[tuple[str, str, str]]:
         yield (
             f"Enumeration against NumPy, {AGENTS} agents: {name}",
             f"{ratios[-1]:.1f}x ({seconds:.3f} s)",
-            "5x",
         )
-    yield "Enumeration against NumPy: geometric mean", f"{statistics.geometric_mean(ratios):.0f}x", "5x"
+    yield "Enumeration against NumPy: geometric mean", f"{statistics.geometric_mean(ratios):.0f}x"
 
     tracemalloc.start()
     seconds, _ = timed(bl.solve, bl.graphs.star(27), 0.7, method="enumerate")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield "Enumeration of 28 agents, a hub that sees all", f"{peak / 2**20:.0f} MiB, {seconds:.1f} s", "2 GiB"
+    yield "Enumeration of 28 agents, a hub that sees all", f"{peak / 2**20:.0f} MiB, {seconds:.1f} s"

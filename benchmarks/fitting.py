@@ -39,21 +39,21 @@ def _found(found: bl.Simulation) -> str:
     return f"L = {estimate}, {len(found.fitted):,} fitted rules"
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Rows of (what, measured figure, goal). All use one core."""
+def measure() -> Iterator[tuple[str, str]]:
+    """All use one core."""
     _compile()
-    yield "one fit of every rule of G(1000, 0.01) on 65,536 worlds", f"{_one_fit():.2f} s", "0.4 s"
+    yield "one fit of every rule of G(1000, 0.01) on 65,536 worlds", f"{_one_fit():.2f} s"
     if EMAIL:
         seconds, found = timed(bl.simulate, bl.read_graph(EMAIL), Q, order="random", rng=SEED)
-        yield "email-univ, 1,000 runs under random orders", f"{seconds:.0f} s; {_found(found)}", "30 s"
-    for agents, degree, goal in [
-        (1000, 40, "20 s"),
-        (1000, 300, ""),
-        (1000, 700, "a minute"),
-        (10_000, 10, ""),
-        (100_000, 10, "a few minutes, 4 GiB, and ten times the row above"),
+        yield "email-univ, 1,000 runs under random orders", f"{seconds:.0f} s; {_found(found)}"
+    for agents, degree in [
+        (1000, 40),
+        (1000, 300),
+        (1000, 700),
+        (10_000, 10),
+        (100_000, 10),
     ]:
         figure = "failed"
         if measured := timed_apart(_simulation, agents, degree, limit=1800):
             figure = f"{measured[0]:.0f} s, {measured[2] / 2**20:,.0f} MiB; {measured[1]}"
-        yield f"16,384 runs of {agents:,} agents, in a random graph of mean degree {degree}", figure, goal
+        yield f"16,384 runs of {agents:,} agents, in a random graph of mean degree {degree}", figure

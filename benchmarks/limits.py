@@ -21,9 +21,9 @@ def _time_to_stop(network: str, after: float) -> float:
     return time.perf_counter() - start
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     for case in available(["email-random", "er:1000:10", "dense:200", "grid-rows:40"]):
-        yield f"{case} under a 1 GiB budget", attempt(case, memory=2**30), "60 s, 1,024 MiB"
+        yield f"{case} under a 1 GiB budget", attempt(case, memory=2**30)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's children would ignore it
     slowest = max(_time_to_stop("er:1000:10", after) for after in (3, 6, 9, 12))
-    yield "Ctrl-C, slowest of 4", f"{slowest:.2f} s", "1 s"
+    yield "Ctrl-C, slowest of 4", f"{slowest:.2f} s"

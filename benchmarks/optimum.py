@@ -43,18 +43,17 @@ def seconds_for(over_orders: Any, G: Any, **options: Any) -> float:
     return timed(over_orders, G, 0.7, **options)[0]
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     petersen, families, grid = nx.petersen_graph(), nx.florentine_families_graph(), nx.grid_2d_graph(4, 4)
     bl.best_order(petersen, 0.7)
     seconds, (count, plain) = seconds_for(bl.best_order, families), plain_enumeration(families)
     yield (
         f"Best order of the Florentine families, against solving all {count:,} orientations",
         f"{plain / seconds:.0f}x ({seconds:.1f} s against an estimated {plain:.0f} s)",
-        "10x",
     )
-    yield "Best order of the 4 x 4 grid", f"{seconds_for(bl.best_order, grid):.1f} s", "about 60 s"
+    yield "Best order of the 4 x 4 grid", f"{seconds_for(bl.best_order, grid):.1f} s"
     majority = seconds_for(bl.best_order, grid, model="majority")
-    yield "Best order of the 4 x 4 grid, majority agents", f"{majority:.1f} s", "about 60 s"
-    yield "Worst order of the 4 x 4 grid", f"{seconds_for(bl.worst_order, grid):.1f} s", "none"
+    yield "Best order of the 4 x 4 grid, majority agents", f"{majority:.1f} s"
+    yield "Worst order of the 4 x 4 grid", f"{seconds_for(bl.worst_order, grid):.1f} s"
     average = seconds_for(bl.average_over_orders, families)
-    yield "Average over the orders of the Florentine families", f"{average:.1f} s", "none"
+    yield "Average over the orders of the Florentine families", f"{average:.1f} s"

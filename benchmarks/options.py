@@ -4,10 +4,8 @@ import functools
 import statistics
 from collections.abc import Iterator
 
-import bayeslearn as bl
-
 from .cases import build
-from .speed import CASES
+from .speed import CASES, network_quality
 from .timing import best_time
 
 _VARIANTS = {
@@ -16,6 +14,7 @@ _VARIANTS = {
     "asymmetric signal": lambda G: {"q": (0.6, 0.8)},
     "coin ties": lambda G: {"q": 0.7, "ties": "coin"},
     "ties to zero": lambda G: {"q": 0.7, "ties": "zero"},
+    "floats": lambda G: {"q": 0.7, "exact": False},
     "majority rule": lambda G: {"q": 0.7, "model": "majority"},
 }
 
@@ -23,14 +22,15 @@ _VARIANTS = {
 def _times(options) -> list[float]:
     networks = map(build, CASES)
     return [
-        best_time(functools.partial(bl.solve, G, order=order, **options(G)), 0.2)[0] for G, order in networks
+        best_time(functools.partial(network_quality, G, order=order, **options(G)), 0.2)[0]
+        for G, order in networks
     ]
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     _times(lambda G: {"q": 0.7})
     usual = _times(lambda G: {"q": 0.7})
     for name, options in _VARIANTS.items():
         ratios = [seconds / base for seconds, base in zip(_times(options), usual, strict=True)]
         figure = f"{statistics.geometric_mean(ratios):.2f} times the time; at worst {max(ratios):.1f}"
-        yield name, figure, "about 1"
+        yield name, figure

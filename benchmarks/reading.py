@@ -35,17 +35,15 @@ def _be_refused(path: Path) -> None:
         raise AssertionError("an oversized network was read")
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Rows of (what, measured figure, goal)."""
+def measure() -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "network")
         for what, content in _files():
             path.write_bytes(content)
             seconds, G = timed(bl.read_graph, path)
-            yield f"read a million edges on {len(G):,} nodes from {what}", f"{seconds:.1f} s", "seconds"
+            yield f"read a million edges on {len(G):,} nodes from {what}", f"{seconds:.1f} s"
         path.write_text("*Vertices 1000000000\n")
         yield (
             "refuse a header with a billion nodes",
             f"{1000 * timed(_be_refused, path)[0]:.1f} ms",
-            "at once",
         )

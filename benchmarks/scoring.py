@@ -33,7 +33,7 @@ def command_seconds(command: str, table: Any) -> float:
         return timed(subprocess.run, words, check=True, capture_output=True)[0]
 
 
-def speeds() -> Iterator[tuple[str, str, str]]:
+def speeds() -> Iterator[tuple[str, str]]:
     twenty, ten = (choices(nx.complete_graph(size), MIXTURE, 10_000 // size) for size in (20, 10))
     gaussian = choices(nx.complete_graph(20), "bayes", 500, q=bl.Gaussian(1))
     fixed, shuffled = (
@@ -41,32 +41,31 @@ def speeds() -> Iterator[tuple[str, str, str]]:
         choices(NETWORK, MIXTURE, 100, order="random", runs_per_order=1),
     )
     bl.fit(fixed[:80], Q, NETWORK)
-    calls: list[tuple[str, Any, tuple[Any, ...], str]] = [
-        ("Score 10,000 choices, rooms of 20", bl.score, (twenty, Q), "1 s"),
-        ("Score 10,000 choices, rooms of 20, Gaussian signals", bl.score, (gaussian, bl.Gaussian(1)), "1 s"),
-        ("Fit the logit to 10,000 choices, rooms of 10", bl.fit, (ten, Q), "a few s"),
+    calls: list[tuple[str, Any, tuple[Any, ...]]] = [
+        ("Score 10,000 choices, rooms of 20", bl.score, (twenty, Q)),
+        ("Score 10,000 choices, rooms of 20, Gaussian signals", bl.score, (gaussian, bl.Gaussian(1))),
+        ("Fit the logit to 10,000 choices, rooms of 10", bl.fit, (ten, Q)),
         (
             "Fit a mixture of four to 10,000 choices, rooms of 10",
             bl.fit,
             (ten, Q, None, "mixture"),
-            "a few s",
         ),
     ]
     for name, table in {"10,000 choices in one order": fixed, "800 choices in 100 orders": shuffled}.items():
         calls += [
-            (f"Score {name}, network of 8", bl.score, (table, Q, NETWORK), ""),
-            (f"Fit the logit to {name}, network of 8", bl.fit, (table, Q, NETWORK), ""),
-            (f"Fit a mixture of four to {name}, network of 8", bl.fit, (table, Q, NETWORK, "mixture"), ""),
+            (f"Score {name}, network of 8", bl.score, (table, Q, NETWORK)),
+            (f"Fit the logit to {name}, network of 8", bl.fit, (table, Q, NETWORK)),
+            (f"Fit a mixture of four to {name}, network of 8", bl.fit, (table, Q, NETWORK, "mixture")),
         ]
-    for name, call, arguments, goal in calls:
-        yield name, f"{timed(call, *arguments)[0]:.2f} s", goal
-    yield "`bayeslearn score`, 10,000 choices, rooms of 20", f"{command_seconds('score', twenty):.2f} s", ""
-    yield "`bayeslearn fit`, 10,000 choices, rooms of 10", f"{command_seconds('fit', ten):.2f} s", ""
+    for name, call, arguments in calls:
+        yield name, f"{timed(call, *arguments)[0]:.2f} s"
+    yield "`bayeslearn score`, 10,000 choices, rooms of 20", f"{command_seconds('score', twenty):.2f} s"
+    yield "`bayeslearn fit`, 10,000 choices, rooms of 10", f"{command_seconds('fit', ten):.2f} s"
 
 
 def coverage(
     name: str, G: Any, model: Any, truth: dict[str, float], repeats: int
-) -> Iterator[tuple[str, str, str]]:
+) -> Iterator[tuple[str, str]]:
     """Each experiment has 100 rounds."""
     table, family = choices(G, model, 100 * repeats), "logit" if model == LOGIT else list(truth)
     size = len(table) // repeats
@@ -76,12 +75,11 @@ def coverage(
         covered, mean = np.mean([(each.low <= value <= each.high, each.estimate) for each in found], axis=0)
         yield (
             f"{repeats} experiments of {size} choices, {name}: {parameter}",
-            f"mean {mean:.3f}, covered in {covered:.1%}",
-            f"{value}, 95%",
+            f"truth {value}, mean {mean:.3f}, within the 95% interval in {covered:.1%}",
         )
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     yield from speeds()
     for name, G in {"queue of 8": nx.complete_graph(8), "network of 8": NETWORK}.items():
         yield from coverage(name, G, LOGIT, {"precision": PRECISION}, 200)

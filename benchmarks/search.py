@@ -28,15 +28,14 @@ def _best_heuristic(G: Graph) -> str:
     return f"above {best.options.order}, {estimate_text(best.network_quality, best.standard_error)}"
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Rows of (what, measured figure, goal)."""
+def measure() -> Iterator[tuple[str, str]]:
     if EMAIL:
         email = bl.read_graph(EMAIL)
-        yield "search on email-univ, majority", _search(email, "majority"), "0.942 in about a minute"
-        yield "search on email-univ, Bayesian", _search(email, "bayes"), "0.98"
+        yield "search on email-univ, majority", _search(email, "majority")
+        yield "search on email-univ, Bayesian", _search(email, "bayes")
     for name, G in {
         "G(1133, 0.008)": bl.graphs.erdos_renyi(1133, 0.008, rng=1),
         "G(1000, 0.07)": bl.graphs.erdos_renyi(1000, 0.07, rng=1),
         "preferential attachment, n = 1133, k = 5": bl.graphs.preferential_attachment(1133, 5, rng=1),
     }.items():
-        yield f"search on {name}, majority", _search(G, "majority"), _best_heuristic(G)
+        yield f"search on {name}, majority", f"{_search(G, 'majority')}, {_best_heuristic(G)}"

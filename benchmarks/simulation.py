@@ -12,10 +12,10 @@ from .timing import timed
 
 Q = 0.7
 CASES = [
-    ("a fixed order", None, 4_000_000, "2,000x"),
-    ("a random order for each run", "random", 100_000, "40x"),
-    ("a Two Neighbors order for each run", "two-neighbors", 50_000, "near the random order's"),
-    ("a High Value order for each run", "high-value", 50_000, "near the random order's"),
+    ("a fixed order", None, 4_000_000),
+    ("a random order for each run", "random", 100_000),
+    ("a Two Neighbors order for each run", "two-neighbors", 50_000),
+    ("a High Value order for each run", "high-value", 50_000),
 ]
 
 
@@ -40,18 +40,16 @@ def _rate(run: Callable[..., object], runs: int) -> float:
     return runs / timed(run, runs=runs)[0]
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Rows of (what, measured figure, goal)."""
+def measure() -> Iterator[tuple[str, str]]:
     if EMAIL:
         email = bl.read_graph(EMAIL)
-        for what, order, runs, goal in CASES:
+        for what, order, runs in CASES:
             plain = _rate(partial(plain_runs, email, order is not None), 500)
             ours = _rate(partial(bl.simulate, email, Q, model="majority", order=order, rng=1, n_jobs=2), runs)
             yield (
                 f"email-univ, 2 cores, {what}",
                 f"{ours:,.0f} runs/s, {ours / plain:,.0f}x a plain loop",
-                goal,
             )
     large = bl.graphs.preferential_attachment(10**6, 3, rng=1)
     seconds = 1000 / _rate(partial(bl.simulate, large, Q, model="majority", rng=1, n_jobs=2), 1000)
-    yield "1,000 runs of a million majority agents", f"{seconds:.1f} s", "runs"
+    yield "1,000 runs of a million majority agents", f"{seconds:.1f} s"

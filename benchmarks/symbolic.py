@@ -9,8 +9,6 @@ import bayeslearn as bl
 
 from .timing import timed
 
-GOAL = "seconds"
-
 
 def _run(G: Any) -> int:
     """Build every expression, and count the breakpoints."""
@@ -19,8 +17,7 @@ def _run(G: Any) -> int:
     return len(solution.breakpoints)
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
-    """Each row is what was run, the measured figure, and the goal."""
+def measure() -> Iterator[tuple[str, str]]:
     _run(nx.petersen_graph())
     groups = {
         "karate club": [nx.karate_club_graph()],
@@ -31,4 +28,4 @@ def measure() -> Iterator[tuple[str, str, str]]:
     }
     for name, graphs in groups.items():
         seconds, breakpoints = max(timed(_run, G) for G in graphs)
-        yield f"solve_symbolic, {name}", f"{seconds:.2f} s, {breakpoints} breakpoints", GOAL
+        yield f"solve_symbolic, {name}", f"{seconds:.2f} s, {breakpoints} breakpoints"

@@ -141,14 +141,14 @@ def test_work_is_bounded_even_where_each_factor_fits(monkeypatch):
 
 
 def test_a_small_budget_gives_a_part_of_the_same_result():
-    network, setting = problem(nx.les_miserables_graph())
+    network, setting = problem(nx.gnp_random_graph(45, 0.25, seed=3))
     expected, sizes = dict(zip(network.labels, solve_network(network, setting).qualities, strict=True)), []
-    for limit in ({"memory": 250_000}, {"memory": 300_000}, {"work": 10_000}, {"work": 100_000}):
+    for limit in ({"memory": 2**18}, {"memory": 2**20}, {"work": 10_000}, {"work": 10**6}):
         with pytest.raises(bl.TooLargeError) as refusal:
             solve_network(network, setting, **limit)
         assert refusal.value.partial.items() <= expected.items()
         sizes.append(len(refusal.value.partial))
-    assert 20 < min(sizes) < max(sizes) < 77
+    assert 20 < min(sizes) < max(sizes) < 45
 
 
 def test_a_budget_too_small_for_the_agents_themselves_is_refused():

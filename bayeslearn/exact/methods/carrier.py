@@ -46,7 +46,7 @@ _FOLD_FROM_WIDTH = POSITIONS - 23  # leaves positions for a summary's own bits
 _SMALLEST_GROUP = 6
 _FEWEST_TURNS_LEFT = 6  # a fold pays only over several turns
 _GROUPING_WORK = 300  # for each agent in view
-_GROUP_WORTH_INTEGERS = 12
+_GROUP_WORTH_INTEGERS, _ROWS_WORTH_INTEGERS = 12, 4096
 _CANCEL_UP_TO_ROWS = 1024
 _LARGE_WORDS = 2**17
 
@@ -167,7 +167,7 @@ class Carrier:
     def _fold(self, group: list[int], needs: Statistic) -> None:
         state, calculator, votes = self._state, self._calculator, votes_behind(self._state.agents, group)
         if not calculator.arithmetic.exact:
-            if len(votes) >= _GROUP_WORTH_INTEGERS:
+            if len(votes) >= _GROUP_WORTH_INTEGERS or self._words.item(ROWS) >= _ROWS_WORTH_INTEGERS:
                 raise NeedsIntegers
             return
         members, factor = set(group), self._factor
