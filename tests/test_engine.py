@@ -220,3 +220,12 @@ def test_beliefs_off_the_path_are_those_under_a_tiny_tremble(monkeypatch, method
             assert trembling.on_path(dict(enumerate(actions))) == (law[0, actions] > 1e-15)
             off_path += law[0, actions] < 1e-15
     assert off_path > 100
+
+
+@pytest.mark.parametrize("last", ["bayes", "majority"])
+def test_a_naive_view_of_symmetric_actions_can_be_lopsided(last):
+    """Agent 1 copies a symmetric agent, but agent 2 takes its action for a vote of its asymmetric signal."""
+    sees = [[], [0], [1], [], [], [], [], [2, 3, 4, 5, 6], [0, 2, 3, 4, 5, 6, 7]]
+    q = dict.fromkeys(range(9), "3/5") | {0: "9/10", 1: ("3/5", "11/20"), 2: "27/47"}
+    model = dict.fromkeys(range(9), "bayes") | {2: "naive", 8: last}
+    assert solve(sees, q=q, model=model).qualities == oracle.qualities(sees, q, model=model)

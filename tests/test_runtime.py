@@ -122,6 +122,9 @@ def test_numbas_private_options_still_have_their_effect():
     assert len(first_plus.signatures) == 1, "numba has changed get_call_template, which compiled.py replaces"
     code = first_plus.inspect_llvm(first_plus.signatures[0])
     assert not re.search("define .*(cpython|cfunc)", code), "numba has changed the options that omit wrappers"
+    assert "available_externally" in code, (
+        "numba has changed how it finalises a library, which compiled.py skips"
+    )
     allocates = compiled.inner(lambda: np.zeros(1))
     with pytest.raises(Exception, match="NRT"):  # if not, numba has changed the option _nrt
         numba.njit(lambda: allocates())()
@@ -140,6 +143,11 @@ def test_machine_words():
             words.as_float(words.as_word(0.3)),
         )
 
+    gathered = numba.njit(lambda word, mask: words.gather_bits(word, mask))
+    for word, mask in [(0b101101, 0b1110), (-3, -(2**63) | 3), (5, 0)]:
+        expected = [word >> place & 1 for place in range(64) if mask >> place & 1]
+        for gather in (gathered, numba.njit(words._gather_bits_one_by_one)):
+            assert gather(word, mask) == sum(bit << place for place, bit in enumerate(expected))
     high, low = divmod((2**64 - 8) ** 2 + 3, 2**64)
     assert of(np.array([0, -8])) == ((61, 3, 8), 15, (low, high - 2**64), 0.3)
 

@@ -11,7 +11,7 @@ from ..model.numbers import log_ratio
 from ..network import Network
 from .arithmetic import NodeKind, SmoothKind, form_of
 from .factors import Factor, count_votes
-from .kernels.layout import IMPOSSIBLE, LEVELS_IN_PYTHON, Records
+from .kernels.layout import FORM, IMPOSSIBLE, LEVELS_IN_PYTHON, PLAIN, Records
 from .rules import votes_behind
 
 #: Gives the votes and the position of each variable that the agent sees.
@@ -48,6 +48,10 @@ class Responder:
     def _naive(self, agent: int, factor: Factor, observed: Observed) -> tuple[Ints, Floats]:
         """The level and the log of each row's naive ratio, which needs a count for each law of votes."""
         groups = voters_by_law(self._setting, self._network.sees(agent))
+        if any(sum(self._setting.signal(group[0]).finite.vote_for_one) != 1 for group in groups):
+            factor.words[FORM] = (
+                PLAIN  # the actions may be symmetric, but what this agent makes of them is not
+            )
         every_vote, positions = observed()
         counts = np.zeros((len(factor), len(groups)), np.int64)
         for column, group in enumerate(groups):
