@@ -30,8 +30,7 @@ Floats = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
-_POINTERS = "pointers"
-_ALWAYS_INLINED = 100  # instructions
+_ALWAYS_INLINED = 300  # instructions, before any are optimised away
 
 
 def kernel(function: Function) -> Function:
@@ -69,32 +68,36 @@ def inner(function: Function, forceinline: bool = False) -> Function:
 class _LinkedLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Hands its code to its callers as it is. numba would optimise and assemble it at each level of calls."""
 
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
-        self._final_module: Any
         self._shared_module = self._final_module.clone()
-        for function in self._shared_module.functions:
-            if not function.is_declaration and function.linkage.name == "external":
-                function.linkage = "linkonce_odr"
-                if self.name == _POINTERS:
-                    _keep_small(function)
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
+        for module, linkage in (
+            (self._shared_module, "linkonce_odr"),
+            (self._final_module, "available_externally"),
+        ):
+            for function in module.functions:
+                if not function.is_declaration:
+                    function.linkage = linkage
 
 
-def _keep_small(function: Any) -> None:
+class _PointerLibrary(_LinkedLibrary):
     """Loops over raw pointers are short here. To unroll them takes long and gains nothing."""
-    function.add_function_attribute("optsize")
-    if sum(1 for block in function.blocks for _ in block.instructions) < _ALWAYS_INLINED:
-        function.add_function_attribute("alwaysinline")
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks:
+                function.attributes.add("optsize")
+                if sum(len(block.instructions) for block in function.blocks) < _ALWAYS_INLINED:
+                    function.attributes.add("alwaysinline")
+        super().add_ir_module(module)
 
 
 class _ForLinking(Compiler):  # type: ignore[misc]
-    def __init__(self, typing: Any, target: Any, library: Any, *arguments: Any) -> None:
-        pointers = any(isinstance(kind, numba.types.CPointer) for kind in arguments[0])
-        super().__init__(
-            typing, target, _LinkedLibrary(target.codegen(), _POINTERS if pointers else "arrays"), *arguments
-        )
+    def __init__(self, typing: Any, target: Any, library: Any, argument_types: Any, *more: Any) -> None:
+        pointers = any(isinstance(kind, numba.types.CPointer) for kind in argument_types)
+        library = (_PointerLibrary if pointers else _LinkedLibrary)(target.codegen(), "inner")
+        super().__init__(typing, target, library, argument_types, *more)
 
 
 def _compile(function: Function, **options: bool) -> Function:

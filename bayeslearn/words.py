@@ -67,7 +67,7 @@ def _highest_bit(typing: Any, word: Any) -> Any:
 def _gather_bits(typing: Any, word: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
-            return context.compile_internal(builder, _gather_bits_one_by_one, signature, args)
+            return _gather_in_six_steps(builder, *args)
         instruction = builder.module.declare_intrinsic(
             "llvm.x86.bmi.pext.64", (), ir.FunctionType(_WORD, [_WORD] * 2)
         )
@@ -76,12 +76,25 @@ def _gather_bits(typing: Any, word: Any, mask: Any) -> Any:
     return types.int64(types.int64, types.int64), emit
 
 
-def _gather_bits_one_by_one(word: int, mask: int) -> int:
-    gathered = place = 0
-    while mask:
-        gathered |= (word & mask & -mask != 0) << place
-        mask, place = mask & mask - 1, place + 1
-    return gathered
+def _gather_in_six_steps(builder: Any, word: Any, mask: Any) -> Any:
+    """Step k moves down by 2^k the bits that have a number of gaps below them in which digit k is set.
+
+    Most of this depends on the mask alone, and so is moved out of loops.
+    """
+    word, gaps = builder.and_(word, mask), builder.shl(builder.not_(mask), _WORD(1))
+    for step in range(6):
+        odd = gaps
+        for places in range(6):
+            odd = builder.xor(odd, builder.shl(odd, _WORD(1 << places)))
+        moving, gaps = builder.and_(odd, mask), builder.and_(gaps, builder.not_(odd))
+        mask, word = (
+            builder.or_(
+                builder.and_(bits, builder.not_(moving)),
+                builder.lshr(builder.and_(bits, moving), _WORD(1 << step)),
+            )
+            for bits in (mask, word)
+        )
+    return word
 
 
 def _shift_down(typing: Any, word: Any, places: Any) -> Any:

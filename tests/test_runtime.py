@@ -130,6 +130,17 @@ def test_numbas_private_options_still_have_their_effect():
         numba.njit(lambda: allocates())()
 
 
+def test_bits_are_gathered_with_and_without_the_processors_instruction():
+    @numba.extending.intrinsic
+    def in_steps(typing, word, mask):
+        return word(word, mask), lambda _, builder, __, args: words._gather_in_six_steps(builder, *args)
+
+    both = numba.njit(lambda word, mask: (words.gather_bits(word, mask), in_steps(word, mask)))
+    for word, mask in [(5, 0), *np.random.default_rng(1).integers(-(2**63), 2**63, (50, 2)).tolist()]:
+        chosen = [word >> place & 1 for place in range(64) if mask >> place & 1]
+        assert set(both(word, mask)) == {sum(bit << place for place, bit in enumerate(chosen))}
+
+
 def test_machine_words():
     @numba.njit
     def of(array):
@@ -143,11 +154,6 @@ def test_machine_words():
             words.as_float(words.as_word(0.3)),
         )
 
-    gathered = numba.njit(lambda word, mask: words.gather_bits(word, mask))
-    for word, mask in [(0b101101, 0b1110), (-3, -(2**63) | 3), (5, 0)]:
-        expected = [word >> place & 1 for place in range(64) if mask >> place & 1]
-        for gather in (gathered, numba.njit(words._gather_bits_one_by_one)):
-            assert gather(word, mask) == sum(bit << place for place, bit in enumerate(expected))
     high, low = divmod((2**64 - 8) ** 2 + 3, 2**64)
     assert of(np.array([0, -8])) == ((61, 3, 8), 15, (low, high - 2**64), 0.3)
 
