@@ -161,10 +161,11 @@ def _come_first(table: Table, shares: Shares) -> bool:
         return _unrivalled(table, (0, 1), {pair: shares[pair] for pair in [(0, 1), *later]})
     # Times rise. So do sorted edges, but they do not repeat, and their first end is often the smaller.
     starts, ends = ([number_in(cell) or 0 for cell in table.column(at)[:SAMPLE]] for at in (0, 1))
-    repeats = len({*zip(starts, ends, strict=True)}) < len(starts)
-    unlike_edges = repeats or (common >= SEVERAL and not all(map(lt, starts, ends)))
-    timelike = starts == sorted(starts) and unlike_edges
-    return max(rivals.values(), default=0) * (2 if timelike else 1) <= shares[0, 1]
+    rising, rival = starts == sorted(starts), max(rivals.values(), default=0)
+    if rising and len({*zip(starts, ends, strict=True)}) < len(starts):
+        return rival <= min(LITTLE, shares[0, 1] / 2)
+    timelike = rising and common >= SEVERAL and not all(map(lt, starts, ends))
+    return rival * (2 if timelike else 1) <= shares[0, 1]
 
 
 def _unrivalled(table: Table, pair: Pair, shares: Shares) -> bool:
