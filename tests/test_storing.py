@@ -64,6 +64,24 @@ def test_plain_pickle_opens_the_first_releases_results_over_all_q_and_all_orders
     assert [result.to_json() for result in found] == [result.to_json() for result in expected]
 
 
+def test_the_first_releases_sweeps_rules_and_searches_open(load):
+    (sweep, table), (rule, decisions), (search, order), (simulation, _) = load(unzipped("studies.pickle"))
+    assert [result.to_csv() for result in (sweep, rule, search)] == [table, decisions, order]
+    again = bl.sweep(nx.complete_graph(4), [0.6, 0.7], orders=[None, "random"], rng=1)
+    assert sweep.by_agent().to_csv() == again.by_agent().to_csv()
+    assert simulation.network_quality == pytest.approx(0.742, abs=4 * simulation.standard_error)
+    with pytest.raises(bl.InputError, match=r"bayeslearn\.load"):
+        pickle.loads(unzipped("studies.pickle"))
+
+
+def test_the_first_releases_findings_open_and_its_single_decisions_are_refused():
+    findings, tables = zip(*pickle.loads(unzipped("findings.pickle")), strict=True)
+    assert tuple(finding.to_csv() for finding in findings) == tables
+    assert findings[0].solution.quality[3] == Fraction(7, 10)
+    with pytest.raises(bl.InputError, match="ask its solution"):
+        pickle.loads(unzipped("decision.pickle"))
+
+
 def test_solving_again_gives_the_exports_of_the_first_release():
     found, expected = samples(), json.loads(unzipped("answers.json"))
     del found["floats"]  # their last digits may differ

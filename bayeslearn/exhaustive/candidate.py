@@ -220,3 +220,7 @@ def solved_for_every_q(masks: Masks, assumptions: Assumptions) -> SymbolicSoluti
     assumptions = assumptions.under(len(masks), q=EVERY_Q)  # refuses another prior
     pieces = at_every_q(lambda probe: _at_probe(masks, assumptions, probe).qualities())
     return SymbolicSolution(_problem(masks, assumptions), pieces, _options(assumptions, len(masks)))
+
+
+class Rules:
+    """What release 0.1.0 called ``Assumptions``. Its pickled findings look here."""

@@ -58,6 +58,14 @@ class Finding(Tabular):
     smallest: bool = False
     seed: int | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if rules := vars(self).pop("_rules", None):  # release 0.1.0 pickled it
+            agents = self._failure.size[0] if self._failure else max(each.agents for each in self.coverage)
+            vars(self)["_assumptions"] = Assumptions.parse(
+                "find_counterexample", agents, rules.q, rules.prior, rules.model, rules.ties
+            )
+
     @property
     def found(self) -> bool:
         """Whether there is a counterexample."""
