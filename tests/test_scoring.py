@@ -282,3 +282,11 @@ def test_the_figure_shows_the_shares_and_the_fitted_curve():
     assert list(curve) == pytest.approx(
         [1 / (1 + math.exp(-fitted.estimate * (2 * p - 1))) for p in posteriors]
     )
+
+
+def test_signals_named_against_their_states_are_refused():
+    frame = pd.DataFrame({"round": [1], "agent": [1], "signal": ["Red"], "choice": ["Red"]})
+    with pytest.raises(bl.InputError, match="same order"):
+        bl.score(frame, "2/3", states="red,blue", signals="blue,red")
+    with pytest.raises(bl.InputError, match="--states"):
+        bl.score(frame, "2/3")

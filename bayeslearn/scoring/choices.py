@@ -52,6 +52,7 @@ class Choices(NamedTuple):
         state_words, signal_words = Words.parse(states, "states"), Words.parse(signals, "signals")
         if states is not None and set(state_words.values.values()) != {0, 1}:
             raise InputError(f"states = {reprlib.repr(states)} must name state 0 and state 1, as in A,B")
+        state_words.check_agrees(signal_words)
         finder = NodeFinder(agents)
         rounds = _rounds(
             sheet,
@@ -105,6 +106,17 @@ class Words(NamedTuple):
             return keys[key]
         return key if isinstance(key, float) and all(isinstance(word, str) for word in keys) else None
 
+    def check_agrees(self, signals: "Words") -> None:
+        """The same two words in the other order would turn every signal against its state."""
+        states, values = (
+            {_key(word): value for word, value in each.values.items()} for each in (self, signals)
+        )
+        if states and values == {word: 1 - state for word, state in states.items()}:
+            raise InputError(
+                f"state 0 is {self.word(0)!r}, but the signal that favours it is {signals.word(0)!r}; "
+                "give states and signals in the same order, or leave signals out"
+            )
+
     def word(self, value: int) -> str:
         """What a value is called."""
         return next((word for word, named in self.values.items() if named == value), str(value))
@@ -143,16 +155,23 @@ def _signal(cell: Any, signal: AnySignal, states: Words, signals: Words) -> floa
     if value is None:
         if cell is None or BLANK.fullmatch(str(cell)):
             return None
-        known = f"one of {', '.join(words.values)}" if words.values else "a number"
-        raise InputError(
-            f"the signal is {reprlib.repr(cell)}; write {known}, or name the signal's values in order with "
-            "--signals blue,red (in Python, signals=)"
-        )
+        raise InputError(f"the signal is {reprlib.repr(cell)}; {_signal_mend(signal, words)}")
     if not isinstance(signal, Gaussian) and float(value).is_integer():
         value = int(value)
     if not any(signal.clue(value).likelihoods):
         raise InputError(f"the signal {reprlib.repr(cell)} never occurs under q = {signal}")
     return value
+
+
+def _signal_mend(signal: AnySignal, words: Words) -> str:
+    """It names no words of its own, lest a user copy their order."""
+    if isinstance(signal, Gaussian):
+        return "write a number"
+    own = "name the signal's values in order with --signals (in Python, signals=)"
+    if words.values:
+        return f"write one of {', '.join(words.values)}, or {own}"
+    shared = "name states 0 and 1 with --states A,B (in Python, states=); if signals have other words, also "
+    return f"write a number, or {shared * isinstance(signal, BinarySignal)}{own}"
 
 
 def _rounds(
