@@ -207,6 +207,41 @@ def test_a_choice_against_a_cascade_reveals_its_signal(model, method):
     assert "off_path" not in solution.explain(3, {0: 1, 1: 1, 2: 1}, signal=0).to_json()
 
 
+@pytest.mark.parametrize(
+    ("q", "model"),
+    [("2/3", "bayes"), (THREE_VALUES, "bayes+0.1one"), (bl.Gaussian(2), "naive"), (0.7, "logit:3")],
+)
+def test_the_chain_rule_gives_the_rows_of_the_table(q, model):
+    G = nx.complete_graph(5)
+    G.remove_edges_from([(0, 1), (2, 3)])
+    rule = bl.solve(G, q, model=model, prior="2/5", ties="coin").rule(4).observations
+    for row in rule:
+        assert rule.lookup(row.seen).seen_likelihoods == pytest.approx(row.seen_likelihoods, rel=1e-12)
+
+
+@pytest.mark.parametrize("q", ["2/3", "gaussian:1"])
+def test_the_command_explains_a_long_queue_without_the_engine(q, monkeypatch):
+    monkeypatch.setattr("bayeslearn.exact.solver.Solver.run", None)
+    line = f"explain complete:200 --q {q} --model bayes,198=one --agent 199 --seen *=0 --format json"
+    obeying = json.loads(run(line.replace("199", "198")).stdout)
+    found = json.loads(run(line).stdout)
+    wrong = 1 / 3 if q == "2/3" else NormalDist().cdf(-1)
+    assert found["off_path"]
+    assert float(Fraction(found["seen_ratio"]) / Fraction(obeying["seen_ratio"])) == pytest.approx(
+        wrong / (1 - wrong)
+    )
+
+
+def test_trembles_outside_a_queue_get_limited_work(monkeypatch):
+    monkeypatch.setattr("bayeslearn.solution.ancestry.MOST_SECONDS", 0)
+    G = nx.complete_graph(12)
+    G.remove_edge(0, 11)
+    solution, seen = bl.solve(G, "2/3"), dict.fromkeys(range(1, 10), 1) | {10: 0}
+    with pytest.raises(bl.TooLargeError, match=r"off the path.*--memory"):
+        solution.explain(11, seen)
+    assert bl.solve(G, "2/3", memory=2**28).explain(11, seen).off_path
+
+
 def test_a_belief_off_the_path_rests_on_the_agents_ancestors_alone():
     G = nx.union(nx.path_graph(["logit", "other"]), nx.complete_graph(4))
     solution = bl.solve(G, "2/3", model=dict.fromkeys(G, "bayes") | {"logit": bl.Logit(1)})

@@ -29,7 +29,8 @@ from ..model import (
 )
 from ..model.behaviours import statistic_of
 from ..model.numbers import log_ratio
-from .beliefs import Tally, responses, signal_responses, tallies_of
+from ..solution.chain_rule import ChainRule, Tally, responses, signal_responses
+from .beliefs import tallies_of
 from .observations import Closed, Observations, Open
 from .rooms import OpenObservations
 
@@ -61,7 +62,7 @@ class Likelihood:
     def __init__(self, observations: Observations, setting: Setting, memory: int | None) -> None:
         self._observations, self._setting, self._memory = observations, setting, memory
         self._layers = list(_layers(observations))
-        self._tallies = tallies_of(observations, setting)
+        self._tallies = tallies_of(observations, ChainRule(setting))
         self._trembles = [np.array(signal_responses(kind), float) for kind in setting.kinds]
         self._open = {entry: at for at, entry in enumerate(observations.entries) if isinstance(entry, Open)}
         self._clue = functools.cache(lambda kind, value: setting.kinds[kind].signal.clue(value))
@@ -99,7 +100,7 @@ class Likelihood:
         return np.where(impossible[:, None], 0, np.column_stack(columns))
 
     def _log_ratios(self, shares: Shares) -> Floats:
-        """Each observation's log likelihood ratio, in the limit of rare trembles, as ``beliefs`` finds it."""
+        """Each observation's log likelihood ratio, in the limit of rare trembles, as ``ChainRule`` has it."""
         log_ratios, logs, powers = np.zeros(len(self._tallies)), *np.zeros((2, len(self._tallies), 2))
         if self._open:
             opened = OpenObservations(self._observations, self.setting_of(shares), self._memory)

@@ -1,8 +1,7 @@
 """What each agent of a table of choices saw. Rounds with the same network and history share one entry.
 
-An observation is *closed* if it holds all that the agents in it saw, as in a queue. By the chain rule its
-likelihood is then the product of their responses, so it is kept as an earlier observation and one more
-action. Any other observation is *open*, and its likelihood comes from the engine.
+A closed observation, which the chain rule weighs, is kept as an earlier one and one more action. Any other
+is *open*, and its likelihood comes from the engine.
 """
 
 import functools
@@ -10,6 +9,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from ..network import Adjacency
+from ..solution.chain_rule import chained, closedness
 from .choices import Choices, Row
 
 Item = TypeVar("Item", bound=Hashable)
@@ -131,8 +131,7 @@ def _layout(adjacency: Adjacency | None, order: tuple[int, ...]) -> tuple[list[S
     for node in order:
         sees.append(tuple(sorted(turns[other] for other in adjacency.sees(node) if other in turns)))
         turns[node] = len(turns)
-    sets = list(map(frozenset, sees))
-    return sees, [all(sets[other] <= seen for other in seen) for seen in sets]
+    return sees, closedness(sees)
 
 
 def _room(sees: list[Sequence[int]], closed: list[bool], kinds: tuple[int, ...]) -> Room:
@@ -151,13 +150,13 @@ def _seen_in_round(
 ) -> list[int]:
     """The number of each agent's observation."""
     found: list[int] = []
+
+    def add(before: int, other: int) -> int:
+        return entries(Closed(before, found[other], kinds[other], actions[other]))
+
     for seen, is_closed in zip(sees, closed, strict=True):
         if room is not None and not is_closed:
             found.append(entries(Open(room, tuple(seen), tuple(actions[other] for other in seen))))
-            continue
-        continues = seen and sees[seen[-1]] == seen[:-1]  # so that a queue takes linear time
-        observation, added = (found[seen[-1]], seen[-1:]) if continues else (NOTHING, seen)
-        for other in added:
-            observation = entries(Closed(observation, found[other], kinds[other], actions[other]))
-        found.append(observation)
+        else:
+            found.append(chained(seen, sees, found, NOTHING, add))
     return found

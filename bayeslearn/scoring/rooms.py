@@ -10,11 +10,9 @@ from .. import progress
 from ..errors import InputError, TooLargeError
 from ..inference import Inference, sees_rounded
 from ..model import Pair, Setting
-from ..network import Network
+from ..solution.ancestry import Ancestry, limit_text, work_left
 from .observations import Observations, Open, Room, grouped
 
-#: Unless the user gives a memory budget, the engine works about this long on all the rooms before it refuses.
-MOST_SECONDS = 10
 _QUERY_SECONDS = 4e-4  # what the engine's count of work leaves out
 _PATTERNS_PER_QUERY = 32  # a joint law lists about so many in the time of asking for one
 
@@ -50,20 +48,14 @@ class OpenObservations:
 
     def _named(self, error: Exception, name: Hashable) -> Exception:
         message = f"in round {reprlib.repr(name)}, with its agents numbered by turn: {error}"
-        if isinstance(error, TooLargeError) and not self._memory:
-            message += (
-                f". All rounds share about {MOST_SECONDS} s of work, unless you give a budget such as "
-                "--memory 4GiB (in Python, memory=2**32)"
-            )
-        return type(error)(message)
+        return type(error)(message + limit_text(self._memory) * isinstance(error, TooLargeError))
 
     def _ask(self, room: Room, entries: list[Open]) -> None:
         """Trembles cost far more, so they are tried only for the observations that need them."""
         from ..exact.engine import WORK_PER_SECOND, solve_network
-        from ..exact.trembling import Trembling
 
-        work = None if self._memory else max(int((MOST_SECONDS - self._solving_seconds) * WORK_PER_SECOND), 1)
-        network, setting = self._ancestry(room, entries)
+        work, ancestry = work_left(self._memory, self._solving_seconds), self._ancestry(room, entries)
+        network, setting = ancestry.network, ancestry.setting
         solved = solve_network(network, setting, exact=False, memory=self._memory, work=work)
         self._solving_seconds += solved.work_done / WORK_PER_SECOND
         self._queries += 2
@@ -71,15 +63,17 @@ class OpenObservations:
             setting.kind(v).rounded for v in range(len(network))
         ]
         for group in grouped((entry.agents, entry) for entry in entries).values():
-            agents = _numbers(network, group[0])
+            agents = [ancestry.numbers[agent] for agent in group[0].agents]
             for entry, pair in zip(group, self._pairs(solved, agents, group), strict=True):
                 self.likelihoods[entry] = Likelihoods(pair, not any(pair), bool(shows_rounded[agents].any()))
         if strays := [entry for entry in entries if self.likelihoods[entry].off_path]:
-            network, setting = self._ancestry(room, strays)
-            trembling = Trembling(network, setting, self._memory, work)
+            ancestry = self._ancestry(room, strays)
+            trembling = ancestry.trembling(self._memory, self._solving_seconds)
             self._queries += 8 + len(strays)
             for entry in strays:
-                pair = trembling.likelihoods(dict(zip(_numbers(network, entry), entry.actions, strict=True)))
+                pair = trembling.likelihoods(
+                    ancestry.renumbered(zip(entry.agents, entry.actions, strict=True))
+                )
                 self.likelihoods[entry] = self.likelihoods[entry]._replace(pair=pair)
 
     def _pairs(self, solved: Inference, agents: list[int], group: list[Open]) -> list[Pair]:
@@ -94,19 +88,8 @@ class OpenObservations:
         pairs = (weights.get(entry.actions, (0, 0)) for entry in group)
         return [(Fraction(zero), Fraction(one)) for zero, one in pairs]
 
-    def _ancestry(self, room: Room, entries: Sequence[Open]) -> tuple[Network, Setting]:
+    def _ancestry(self, room: Room, entries: Sequence[Open]) -> Ancestry:
         """The agents that these observations rest on, labelled by their turns from 1."""
-        needed = {agent for entry in entries for agent in entry.agents}
-        for agent in reversed(range(len(room.sees))):
-            if agent in needed:
-                needed.update(room.sees[agent])
-        numbers = {agent: number for number, agent in enumerate(sorted(needed))}
-        network = Network.from_sees([[numbers[other] for other in room.sees[agent]] for agent in numbers])
-        return (
-            replace(network, labels=tuple(agent + 1 for agent in numbers)),
-            replace(self._setting, kind_numbers=tuple(room.kinds[agent] for agent in numbers)),
-        )
-
-
-def _numbers(network: Network, entry: Open) -> list[int]:
-    return [network.number(agent + 1) for agent in entry.agents]
+        agents = (agent for entry in entries for agent in entry.agents)
+        turns, setting = range(1, len(room.sees) + 1), replace(self._setting, kind_numbers=room.kinds)
+        return Ancestry.of(agents, room.sees.__getitem__, turns, setting)

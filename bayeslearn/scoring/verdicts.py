@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from ..model import Number, chance_of_one, lean, posterior
 from ..reporting.text import printable
-from .beliefs import View, views_of
+from ..solution.chain_rule import View
+from .beliefs import views_of
 from .choices import Choices
 from .observations import Observations
 

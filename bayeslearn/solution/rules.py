@@ -113,10 +113,7 @@ class Rule(Tabular):
             signal = float(signal) if isinstance(self._kind.signal, Gaussian) else int(signal)
         given = self._observation({} if seen is None else seen)
         actions = FrozenDict(zip(self.sees, given.values(), strict=True))
-        likelihoods = solved.inference.likelihoods(given)
-        off_path = not any(likelihoods)
-        if off_path:
-            likelihoods = solved.limit_off_path(self._number, given)
+        likelihoods, off_path = solved.weigh(self._number, given)
         if not _compatible(likelihoods, clue):
             with_signal = f" with signal {signal}" * any(likelihoods)
             raise InputError(

@@ -2,20 +2,23 @@
 
 import math
 import reprlib
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, TooLargeError
 from ..inference import Inference, sees_rounded
 from ..model import Pair, Setting
 from ..network import Network
 from ..results.options import Options
-from .off_path import OffPath
+from .ancestry import Ancestry, by_chain_rule, closed_sees, limit_text
+
+if TYPE_CHECKING:
+    from ..exact.trembling import Trembling
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,15 +35,30 @@ class Solved:
         """For each agent, whether what it sees rests on a Gaussian or logit agent."""
         return sees_rounded(self.network, self.setting)
 
-    def limit_off_path(self, agent: int, seen: Mapping[int, int]) -> Pair:
-        """A pair in the ratio that the likelihoods of an agent's observation approach as trembles vanish."""
-        if agent not in self._off_path:
-            self._off_path.clear()
-            self._off_path[agent] = OffPath(self.network, self.setting, agent, self.options.memory)
-        return self._off_path[agent].likelihoods(seen)
+    def weigh(self, agent: int, seen: Mapping[int, int]) -> tuple[Pair, bool]:
+        """An observation's likelihoods, and whether it is off the path; if so, they are a limiting ratio."""
+        sees = closed_sees(self.network, agent)
+        if not sees or self.options.method == "enumerate":  # the enumeration is asked for its own word
+            likelihoods = self.inference.likelihoods(seen)
+            if any(likelihoods):
+                return likelihoods, False
+        if sees:
+            return by_chain_rule(sees, self.setting.of_agents(seen), list(seen.values()))
+        if agent not in self._trembling:
+            self._trembling.clear()
+            self._trembling[agent] = self._with_trembles(seen)
+        ancestry, trembling = self._trembling[agent]
+        return trembling.likelihoods(ancestry.renumbered(seen.items())), True
+
+    def _with_trembles(self, agents: Iterable[int]) -> tuple[Ancestry, "Trembling"]:
+        ancestry = Ancestry.of(agents, self.network.sees, self.network.labels, self.setting)
+        try:
+            return ancestry, ancestry.trembling(self.options.memory)
+        except TooLargeError as error:
+            raise TooLargeError(f"{error}{limit_text(self.options.memory)}") from None
 
     @cached_property
-    def _off_path(self) -> dict[int, OffPath]:
+    def _trembling(self) -> dict[int, tuple[Ancestry, "Trembling"]]:
         """That of the agent who was asked about last."""
         return {}
 

@@ -1,16 +1,23 @@
 """From a user's graph and options to a solution."""
 
+import math
 import time
+from collections.abc import Hashable
 from typing import Any
 
-from ..arguments import deadline_after
+from ..arguments import deadline_after, parse_memory
 from ..errors import TooLargeError
 from ..jobs import check_jobs
 from ..model import HALF, MODELS, Setting
 from ..network import Adjacency, Graph
 from ..results.arranging import arrange, unused_edges
+from ..results.options import Options
+from .ancestry import closed_sees
 from .bounds import bounds_on_quality
 from .result import Solution
+from .rules import MAX_OBSERVATIONS, Rule
+from .solved import Solved
+from .storing import Deferred
 
 
 def solve(
@@ -86,6 +93,26 @@ def solve(
         partial,
         bounds,
     )
+
+
+def closed_rule(v: Hashable, G: Graph, q: Any, **arguments: Any) -> Rule | None:
+    """An agent's rule if the chain rule answers its look-ups, so that the network need not be solved.
+
+    The arguments are those of ``solve``, all given.
+    """
+    adjacency = Adjacency.of(G)
+    network, name, seed = arrange(G, adjacency, arguments["order"], arguments["rng"], q)
+    if not closed_sees(network, number := network.number(v)):
+        return None
+    setting = Setting.parse(network.labels, q, arguments["prior"], arguments["model"], arguments["ties"])
+    computing = (
+        arguments["method"],
+        arguments["exact"] and not setting.rounded,
+        parse_memory(arguments["memory"]),
+    )
+    options = Options.of(setting, network.labels, name, seed, *computing, unused_edges(G, adjacency, network))
+    solved = Solved(network, setting, Deferred(network, setting, options, (), math.nan), options)
+    return Rule(solved, number, MAX_OBSERVATIONS)
 
 
 def _mends(method: str, in_fractions: bool, out_of_time: bool) -> list[str]:

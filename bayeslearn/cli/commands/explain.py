@@ -56,6 +56,7 @@ def command(
     With --seen and --signal, show how the prior, the actions seen and the signal make its posterior.
     With --seen alone, show the public belief, which it holds before its signal.
     """
+    from ...solution.solving import closed_rule
     from ..arguments import parse_seen
 
     if public and signal is not None:
@@ -63,13 +64,15 @@ def command(
     on_screen = current_run().format == "table"
     label = bl.graphs.find_node(arguments["G"], agent)
     limit = max_observations or (SCREEN_OBSERVATIONS if on_screen else None)
-    rule = solve(arguments).rule(label, max_observations=limit)
     if signal is not None or seen is not None:
+        rule = closed_rule(label, **arguments) if arguments["method"] == "auto" else None
+        rule = rule or solve(arguments).rule(label)
         decision = rule.lookup(parse_seen(arguments["G"], rule.sees, seen or ""), signal=signal)
         if decision.off_path:
             remark(OFF_PATH)
         show(decision)
         return
+    rule = solve(arguments).rule(label, max_observations=limit)
     try:
         show(rule.summary() if summary else rule.observations if public else rule)
     except bl.TooLargeError:
