@@ -9,9 +9,9 @@ import pytest
 
 import bayeslearn as bl
 from bayeslearn.enumeration import enumerate_network
-from bayeslearn.exact import crowds, engine, solver
+from bayeslearn.exact import crowds, engine, scheduler, solver
 from bayeslearn.exact.engine import solve_network, solve_part
-from bayeslearn.exact.limits import AllowanceSpent, Unsuited
+from bayeslearn.exact.limits import AllowanceSpent, OutOfRoom, Unsuited
 from bayeslearn.exact.methods import carrier, elimination, folding_run, frontier, greedy, slicing
 from bayeslearn.exact.scheduler import Scheduler
 from bayeslearn.exact.trembling import Trembling
@@ -229,3 +229,28 @@ def test_a_naive_view_of_symmetric_actions_can_be_lopsided(last):
     q = dict.fromkeys(range(9), "3/5") | {0: "9/10", 1: ("3/5", "11/20"), 2: "27/47"}
     model = dict.fromkeys(range(9), "bayes") | {2: "naive", 8: last}
     assert solve(sees, q=q, model=model).qualities == oracle.qualities(sees, q, model=model)
+
+
+def test_slices_that_run_out_of_room_lose_nothing(monkeypatch):
+    rng, add = random.Random(2), slicing.Slices._add
+    networks = [oracle.random_sees(rng, 16, 0.35) for _ in range(10)]
+    expected = [solve(sees, q="0.7").qualities for sees in networks]
+    force(monkeypatch, rng, ["tree"])
+    monkeypatch.setattr(scheduler, "_FAVOURITES_LEAST", 100)
+
+    def add_or_fail(self, parts):
+        if self._total is not None and rng.random() < 0.3:
+            raise OutOfRoom
+        add(self, parts)
+
+    monkeypatch.setattr(slicing.Slices, "_add", add_or_fail)
+    assert [solve(sees, q="0.7").qualities for sees in networks] == expected
+
+
+def test_a_crowd_that_does_not_fit_leaves_the_others_solved():
+    part = solve_part(*problem([[]] * 3000 + [range(3000), [], [3001]], "0.7"), work=10**6, memory=2**22)
+    assert part.solved[3000:].tolist() == [False, True, True]
+
+
+def test_only_possible_patterns_count_against_a_limit():
+    assert solve([[]] * 8, q=1).joint(range(8), 2).patterns == [(0,) * 8, (1,) * 8]

@@ -37,11 +37,12 @@ class Queries:
         count = max_patterns.bit_length()
         while True:  # the first few may already act in too many ways, and cost far less than all
             law = self._whole_law(variables[:count])
-            if len(law) > max_patterns:
+            possible = np.count_nonzero(law.rows[:, 1:].any(axis=1))
+            if possible > max_patterns:
                 raise TooLargeError(f"these {len(agents)} agents can act in more than {max_patterns:,} ways")
             if count >= len(variables):
                 break
-            count += (max_patterns // len(law)).bit_length() + 1
+            count += (max_patterns // int(possible)).bit_length() + 1
         positions = np.array([law.positions[x] for x in actions], np.int64)
         patterns = map(tuple, (law.keys[:, None] >> positions & 1).tolist())
         rows = sorted(row for row in zip(patterns, _integers(law), strict=True) if any(row[1]))

@@ -9,6 +9,7 @@ unless the kind is *smooth*: a Gaussian signal or a logit choice also responds t
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from bisect import bisect_left
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from functools import cached_property
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import TooLargeError
 from .behaviours import (
     ROUNDED_TIE,
     SYMMETRIC_TIE_RULES,
@@ -46,6 +48,7 @@ NEVER, ALWAYS = 0, 1
 #: A signal has one vote, so no margin counts for more than 2.
 WIDEST_MARGIN = 2
 
+_MOST_DECISIONS = 150_000  # a few seconds' worth; it admits any one behaviour with the largest signal
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _SURELY_ZERO, _SURELY_ONE = (_ONE, _ZERO), (_ZERO, _ONE)
 
@@ -175,6 +178,12 @@ class Kind:
     @cached_property
     def _examples(self) -> list[Evidence]:
         """An observation of each case."""
+        values = len(self.signal.finite.clues)
+        if math.prod(self.shape) * values > _MOST_DECISIONS:
+            raise TooLargeError(
+                f"a signal of {values} values has too many cases under the mixture {self.behaviour}; "
+                "merge some values, or mix fewer of bayes, majority and naive"
+            )
         return [Evidence(true, margin, naive) for naive, margin, true in product(*self._levels)]
 
     @cached_property

@@ -87,8 +87,8 @@ def parse_distribution(chances: Any, name: str) -> tuple[Fraction, ...]:
     if not listed:
         raise InputError(f"{name} = {reprlib.repr(chances)} must be a sequence of probabilities")
     parsed = tuple(parse_fraction(chance, name) for chance in listed)
-    if min(parsed) < 0:
-        raise InputError(f"{name} has the negative probability {min(parsed)}")
+    if outside := [given for given, chance in zip(listed, parsed, strict=True) if not 0 <= chance <= 1]:
+        raise InputError(f"{name} has the probability {reprlib.repr(outside[0])}, which must lie in [0, 1]")
     if sum(parsed) != 1:
         raise InputError(
             f"the probabilities of {name} add up to {float(sum(parsed)):.17g}, not to exactly 1; "

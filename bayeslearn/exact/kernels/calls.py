@@ -12,6 +12,7 @@ from .layout import DONE, LEAVES, NO_ROOM, NONE, Records
 from .loading import join_loaded, load, move
 from .planning import assign_positions, plan_greedily
 from .settling import decide, settle
+from .small_plans import plan_small
 
 
 @lean_kernel
@@ -30,8 +31,12 @@ def gather_ancestors(
 
 
 @lean_kernel
-def plan(pool: Ints, variables: Records, steps: Records, space: Ints, control: Ints) -> int:
+def plan(pool: Ints, variables: Records, steps: Records, evidence: bool, space: Ints, control: Ints) -> int:
     control[LEAVES] = (len(steps) + 1) // 2
+    if not evidence and plan_small(
+        address(pool), address(variables), address(steps), address(space), len(space), address(control)
+    ):
+        return DONE
     return plan_greedily(
         address(pool), address(variables), address(steps), address(space), len(space), address(control)
     )

@@ -1,6 +1,5 @@
 """Finds the law of a few variables from their ancestors alone."""
 
-import contextlib
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -79,7 +78,8 @@ class Elimination:
         steps = self.ancestors()
         rules.variables["kept"][self.wanted] = keep_wanted
         if keep_wanted not in self._plans:
-            workspace.call(calls.plan, rules.pool, rules.variables, steps)
+            evidence = bool(rules.variables["fixed"][self.wanted].any())
+            workspace.call(calls.plan, rules.pool, rules.variables, steps, evidence)
             self._plans[keep_wanted] = steps
         steps = self._plans[keep_wanted]
         if improve:
@@ -89,8 +89,10 @@ class Elimination:
     def _run(self, steps: Records, slices: Slices | None) -> Factor:
         rules = self.calculator.rules
         if slices and self.calculator.workspace.work_left >= _SLICE_FROM_WORK:
-            with contextlib.suppress(OutOfRoom):  # a single rule may be larger than a slice's space
+            try:
                 return slices.run(steps)
+            except OutOfRoom:  # a single rule may be larger than a slice's space
+                self._slices = None
         arguments = rules.pool, rules.variables, steps, self.calculator.arithmetic.updated()
         _, space = self.calculator.workspace.call(calls.run_plan, *arguments)
         free = [x for x in self.wanted if not rules.variables["fixed"][x]]

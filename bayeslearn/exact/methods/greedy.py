@@ -1,11 +1,13 @@
 """Elimination with a greedy plan, compiled from one agent to the next. It solves nearly all agents."""
 
+import numpy as np
+
 from ...compiled import Ints
 from ..kernels.eliminating import eliminate_in_turn
 from ..kernels.layout import ALLOWANCE, DONE, PAUSE_AT, PAUSED, TURN
-from ..limits import AllowanceSpent, Unsuited
+from ..limits import AllowanceSpent, OutOfRoom, Unsuited
 from ..state import State
-from ..workspace import UNBROKEN_WORK
+from ..workspace import UNBROKEN_WORK, UNLIMITED
 
 #: An agent that sees this many variables is worth folding.
 HUB_FROM_OBSERVED = 15
@@ -30,13 +32,28 @@ class Greedy:
         allowance, first_turn = min(workspace.counters[ALLOWANCE], MOST_WORK), state.turn
         if self._failed[0] != agent or self._failed[1] < allowance:
             workspace.allow(allowance)
-            stuck = self.run(state.sequence)
+            try:
+                stuck = self._run(state.sequence)
+            except OutOfRoom:
+                if not state.agents["cases"][agent]:
+                    raise
+                stuck = True  # at a later agent
             self._failed = (state.sequence.item(state.turn) if stuck else -1), allowance
         if self._failed[0] != agent:
             return max(state.turn - first_turn, 1)
         raise AllowanceSpent if self._failed[1] < MOST_WORK else Unsuited
 
-    def run(self, sequence: Ints) -> bool:
+    def solves_all(self, agents: list[int]) -> bool:
+        """Solve some agents ahead of their turns, if they are cheap."""
+        counters, turn = self._state.workspace.counters, self._state.turn
+        self._state.workspace.allow(MOST_WORK)
+        counters[TURN], counters[PAUSE_AT] = 0, UNLIMITED
+        try:
+            return not self._run(np.array(agents))
+        finally:
+            counters[TURN] = turn
+
+    def _run(self, sequence: Ints) -> bool:
         """Go on through a sequence of agents until the pause. Returns whether an agent was too hard."""
         state, rules, workspace = self._state, self._state.rules, self._state.workspace
         counters, network = workspace.counters, state.network
