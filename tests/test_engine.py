@@ -11,6 +11,7 @@ import bayeslearn as bl
 from bayeslearn.enumeration import enumerate_network
 from bayeslearn.exact import crowds, engine, scheduler, solver
 from bayeslearn.exact.engine import solve_network, solve_part
+from bayeslearn.exact.ledger import Ledger
 from bayeslearn.exact.limits import AllowanceSpent, OutOfRoom, Unsuited
 from bayeslearn.exact.methods import carrier, elimination, folding_run, frontier, greedy, slicing
 from bayeslearn.exact.scheduler import Scheduler
@@ -254,3 +255,21 @@ def test_a_crowd_that_does_not_fit_leaves_the_others_solved():
 
 def test_only_possible_patterns_count_against_a_limit():
     assert solve([[]] * 8, q=1).joint(range(8), 2).patterns == [(0,) * 8, (1,) * 8]
+
+
+def test_a_smooth_agent_that_ran_out_of_room_starts_afresh(monkeypatch):
+    sees, options = (
+        oracle.random_sees(random.Random(4), 8, 0.6),
+        {"q": "gaussian:1", "model": "bayes+0.5majority"},
+    )
+    expected, decide, failed = solve(sees, **options).qualities, Ledger._call_to_decide, set()
+
+    def fail_once(self, agent, factor, cases):
+        if agent not in failed:
+            failed.add(agent)
+            raise OutOfRoom
+        return decide(self, agent, factor, cases)
+
+    monkeypatch.setattr(Ledger, "_call_to_decide", fail_once)
+    monkeypatch.setattr(solver, "_FIRST_RUN", 0)
+    assert solve(sees, **options).qualities == pytest.approx(expected, abs=1e-13)

@@ -160,23 +160,23 @@ def test_a_budget_too_small_for_the_agents_themselves_is_refused():
 def test_a_running_kernel_is_stopped(monkeypatch, stop):
     """The join has 2^40 pairs and no end in sight. Only the flag that it watches can make it return."""
     monkeypatch.setattr(workspace, "UNBROKEN_WORK", 0)
-    state = engine._solver(*problem(nx.empty_graph(1)), False, workspace.Workspace(2**30)).state
-    calculator, rows = state.calculator(state.integers), 2**20
+    ledger = engine._solver(*problem(nx.empty_graph(1)), False, workspace.Workspace(2**30)).ledger
+    calculator, rows = ledger.calculator(ledger.integers), 2**20
     words = Weights([(1, 1)], 1).words(exact=True)
     words = np.concatenate(
         [words[:5], np.stack([np.arange(rows), np.ones(rows, int), np.ones(rows, int)], 1).ravel()]
     )
     words[ROWS], words[MASK] = rows, rows - 1
     a, b = (Factor(words, {first + bit: bit for bit in range(20)}) for first in (0, 20))
-    state.workspace.allow(workspace.UNLIMITED)
+    ledger.workspace.allow(workspace.UNLIMITED)
     calculator.marginal(a, [0])  # compiles
     if stop == "deadline":
-        state.workspace.deadline = time.time() + 0.3
+        ledger.workspace.deadline = time.time() + 0.3
     else:
         threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(PastDeadline if stop == "deadline" else KeyboardInterrupt):
         calculator.join(a, b, [0])
-    assert state.workspace.counters[STOP]
+    assert ledger.workspace.counters[STOP]
 
 
 @pytest.mark.parametrize("exact", [True, False])

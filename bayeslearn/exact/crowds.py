@@ -11,28 +11,28 @@ import numpy as np
 
 from .arithmetic import Weights
 from .kernels.layout import USED, WORK_DONE
+from .ledger import Ledger
 from .limits import OutOfRoom
 from .methods.folding import show
 from .methods.greedy import Greedy
 from .rules import Crowd
-from .state import State
 
 SMALLEST_CROWD = 12
 _BITS_PER_WORK = 16
 
 
-def gather_crowds(state: State, greedy: Greedy) -> None:
+def gather_crowds(ledger: Ledger, greedy: Greedy) -> None:
     """Solve the members of each crowd, and show their observers the count."""
-    for members in _candidates(state):
+    for members in _candidates(ledger):
         if greedy.solves_all(members):
-            with contextlib.suppress(OutOfRoom), state.rules.tentatively():  # the other agents may still fit
-                _gather(state, members)
+            with contextlib.suppress(OutOfRoom), ledger.rules.tentatively():  # the other agents may still fit
+                _gather(ledger, members)
 
 
-def _gather(state: State, members: list[int]) -> None:
-    workspace, rules = state.workspace, state.rules
+def _gather(ledger: Ledger, members: list[int]) -> None:
+    workspace, rules = ledger.workspace, ledger.rules
     rule = rules.node(rules.owner(members[0]))
-    responses = state.first.kinds[rule.kind].responses
+    responses = ledger.first.kinds[rule.kind].responses
     chances = Weights([responses.rows[row] for row in rule.rows.tolist()], responses.denominator)
     work = len(members) ** 2 * chances.denominator.bit_length() // _BITS_PER_WORK
     if (
@@ -43,22 +43,22 @@ def _gather(state: State, members: list[int]) -> None:
         return
     workspace.counters[WORK_DONE] += work
     crowd = Crowd(members, rules.new_variables(len(members).bit_length()), chances)
-    at = rules.add_count(crowd, len(members), 0, [], state.first.kinds, workspace)
+    at = rules.add_count(crowd, len(members), 0, [], ledger.first.kinds, workspace)
     rules.crowds[at] = crowd
-    show(state, members, crowd.digits, len(crowd.digits))
-    state.agents["summaries"][members[0]], state.agents["summaries_end"][members[0]] = at, rules.pool[USED]
-    state.integers.updated()
+    show(ledger, members, crowd.digits, len(crowd.digits))
+    ledger.agents["summaries"][members[0]], ledger.agents["summaries_end"][members[0]] = at, rules.pool[USED]
+    ledger.integers.updated()
 
 
-def _candidates(state: State) -> list[list[int]]:
-    network = state.network
-    if state.most_roots < SMALLEST_CROWD:
+def _candidates(ledger: Ledger) -> list[list[int]]:
+    network = ledger.network
+    if ledger.most_roots < SMALLEST_CROWD:
         return []
-    edges = np.flatnonzero(state.agents["depth"][network.seen] == 0)
+    edges = np.flatnonzero(ledger.agents["depth"][network.seen] == 0)
     roots, viewers = network.seen[edges], network.viewers[edges]
     observers, groups = defaultdict(list), defaultdict(list)
     for root, viewer in zip(roots.tolist(), viewers.tolist(), strict=True):
         observers[root].append(viewer)
     for root, watching in observers.items():
-        groups[state.setting.kind_numbers[root], *watching].append(root)
+        groups[ledger.setting.kind_numbers[root], *watching].append(root)
     return [sorted(group) for group in groups.values() if len(group) >= SMALLEST_CROWD]

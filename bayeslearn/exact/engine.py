@@ -10,10 +10,10 @@ from ..memory import machine_memory
 from ..model import Setting
 from ..network import Network
 from .arithmetic import StepKind, node_kinds
+from .ledger import Ledger
 from .limits import PastLimit
 from .solved import SolvedNetwork
 from .solver import Solver
-from .state import State
 from .workspace import WORK_PER_SECOND, Workspace
 
 __all__ = ["WORK_PER_SECOND", "default_memory", "refusal_text", "solve_network", "solve_part"]
@@ -46,7 +46,7 @@ def solve_network(
     exact = exact and not setting.rounded
     solver = _solver(network, setting, exact, Workspace(memory or default_memory(), deadline, work, n_jobs))
     solver.run()
-    solved = SolvedNetwork(solver.state, exact)
+    solved = SolvedNetwork(solver.ledger, exact)
     if not solver.refusal:
         return solved
     partial = {network.labels[agent]: quality for agent, quality in solved.found().items()}
@@ -61,21 +61,21 @@ def solve_part(
     """The exact rules, and the qualities as floats, of all the agents that are cheap. It never refuses."""
     solver = _solver(network, setting, False, Workspace(memory or default_memory(), deadline, work))
     solver.run(_SHARE_OF_A_PART)
-    return SolvedNetwork(solver.state, exact=False)
+    return SolvedNetwork(solver.ledger, exact=False)
 
 
 def _solver(network: Network, setting: Setting, exact: bool, workspace: Workspace) -> Solver:
     kinds = [StepKind.of(kind) for kind in setting.kinds]
     bits = len(network) * math.log2(max(kind.responses.denominator for kind in kinds))
     in_integers = exact or (bits < _SHORT_INTEGER_BITS and not setting.rounded)
-    return Solver(State(network, setting, node_kinds(kinds), in_integers, workspace))
+    return Solver(Ledger(network, setting, node_kinds(kinds), in_integers, workspace))
 
 
 def refusal_text(solver: Solver) -> str:
     """How far a solver came, and why it stopped."""
-    labels, solved, refusal = solver.state.network.labels, solver.solved, (solver.refusal or PastLimit)()
+    labels, solved, refusal = solver.ledger.network.labels, solver.solved, (solver.refusal or PastLimit)()
     first = reprlib.repr(labels[int(np.argmin(solved))])
     return (
         f"{solved.sum():,} of {len(labels):,} agents were solved exactly; the others, of which {first} is "
-        f"the first, need {refusal.need(solver.state.workspace.memory)}"
+        f"the first, need {refusal.need(solver.ledger.workspace.memory)}"
     )

@@ -18,10 +18,10 @@ from ..network import Network
 from .arithmetic import StepKind, Weights, form_of, node_kinds
 from .engine import default_memory, refusal_text
 from .factors import Factor
+from .ledger import Ledger
 from .queries import Queries
 from .records import right_and_total
 from .solver import Solver
-from .state import State
 from .workspace import Workspace
 
 Sign = Callable[[fmpz_poly], int]
@@ -44,15 +44,15 @@ class PolynomialSolution:
         self._sign = sign
         self.comparisons: list[list[fmpz_poly]] = [[] for _ in range(len(network))]
         kinds = node_kinds([self._node_kind(kind) for kind in setting.kinds])
-        state = State(network, setting, kinds, True, workspace, self._levels)
-        solver = Solver(state)
+        ledger = Ledger(network, setting, kinds, True, workspace, self._levels)
+        solver = Solver(ledger)
         solver.run()
         if solver.refusal:
             raise TooLargeError(refusal_text(solver))
         self.work_used = workspace.work_done
-        self._queries = Queries(state.rules, state.agents, kinds, workspace.memory)
-        marginals = state.agents["marginal"].tolist()
-        ratios = {at: right_and_total(state.rules.pool.data, at, (1, 1)) for at in set(marginals)}
+        self._queries = Queries(ledger.rules, ledger.agents, kinds, workspace.memory)
+        marginals = ledger.agents["marginal"].tolist()
+        ratios = {at: right_and_total(ledger.rules.pool.data, at, (1, 1)) for at in set(marginals)}
         distinct = {ratio: self._probability(*ratio) for ratio in set(ratios.values())}
         self.qualities: list[fmpq_poly] = [distinct[ratios[at]] for at in marginals]
 

@@ -11,25 +11,25 @@ import numpy as np
 from ..model import Number
 from .circuit import Circuit, Lookup, lookup_of, responses_of
 from .kernels.layout import CERTAIN, UNIT_NODE, UNSOLVED
+from .ledger import Ledger
 from .queries import Queries
 from .records import exact_mean, exact_qualities, float_qualities, law_at
-from .state import State
 
 
 class SolvedNetwork(Queries):
     """An ``Inference``. After ``solve_part`` it answers only for the agents that are ``solved``."""
 
-    def __init__(self, state: State, exact: bool) -> None:
-        setting = state.setting
+    def __init__(self, ledger: Ledger, exact: bool) -> None:
+        setting = ledger.setting
         super().__init__(
-            state.rules, state.agents, state.first.kinds, state.workspace.memory, setting.rounded
+            ledger.rules, ledger.agents, ledger.first.kinds, ledger.workspace.memory, setting.rounded
         )
-        self._prior, self._exact, self._cases_behind = setting.prior, exact, state.responder.cases_behind
-        self.work_done = state.workspace.work_done
+        self._prior, self._exact, self._cases_behind = setting.prior, exact, ledger.responder.cases_behind
+        self.work_done = ledger.workspace.work_done
 
     @cached_property
     def solved(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-        return np.asarray(self.agents["cases"] > UNSOLVED)
+        return np.asarray(self.agents["case_law"] > UNSOLVED)
 
     @cached_property
     def qualities(self) -> list[Number]:
@@ -53,7 +53,7 @@ class SolvedNetwork(Queries):
         return dict(zip(solved.tolist(), each, strict=True))
 
     def case_probabilities(self, agent: int) -> Mapping[int, tuple[Number, Number]]:
-        law = law_at(self.rules.pool, int(self.agents["cases"][agent]), self._exact)
+        law = law_at(self.rules.pool, int(self.agents["case_law"][agent]), self._exact)
         if agent not in self._cases_behind:
             return law
         cases = self._cases_behind[agent].tolist()

@@ -8,6 +8,7 @@ from .. import progress
 from ..model import Statistic
 from .crowds import gather_crowds
 from .kernels.layout import ABANDONED, PAUSE_AT, TURN, UNSOLVED
+from .ledger import Ledger
 from .limits import PastDeadline, PastLimit
 from .methods.elimination import Elimination
 from .methods.frontier import Frontier
@@ -15,52 +16,53 @@ from .methods.greedy import HUB_FROM_OBSERVED, Greedy
 from .responding import voters_by_law
 from .rules import votes_behind
 from .scheduler import Method, Scheduler
-from .state import State
 
 _FIRST_RUN = 100_000
 _FRONTIERS_LEAST = 600
 _PYTHONS_LEAST = 150_000
-#: An agent may always use this much work, whatever the others have used.
-GRANTED_WORK = 5000
+_GRANTED_WORK = 5000  # an agent may always use this much, whatever the others have used
 
 
 class Solver:
     """An agent that no method can solve is abandoned, with all who depend on it."""
 
-    def __init__(self, state: State) -> None:
-        self.state, self._workspace = state, state.workspace
-        self._scheduler = Scheduler(state.workspace, ["greedy", "tree", "forward", "frontier", "folding"])
-        self._greedy, self._frontier = Greedy(state), Frontier(state)
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self._workspace = ledger, ledger.workspace
+        self._scheduler = Scheduler(ledger.workspace, ["greedy", "tree", "forward", "frontier", "folding"])
+        self._greedy, self._frontier = Greedy(ledger), Frontier(ledger)
         self.refusal: type[PastLimit] | None = None  #: why the first agent was abandoned
 
     def run(self, share: int = 1) -> None:
         """Solve all that can be. No agent may use more than one ``share``-th of the work that is left."""
-        state, workspace = self.state, self._workspace
+        ledger, workspace = self.ledger, self._workspace
         try:
             workspace.require(0)
-            gather_crowds(state, self._greedy)
+            gather_crowds(ledger, self._greedy)
             if self._frontier.should_lead():
                 self._scheduler.favour("frontier")
-            with progress.task("Solving agents", len(state.agents)) as report:
+            with progress.task("Solving agents", len(ledger.agents)) as report:
                 while (agent := self._next_agent()) is not None:
-                    report(state.turn)
-                    spare = (workspace.most_work - workspace.work_done) // share
-                    self._offer(
-                        agent, max(spare, GRANTED_WORK) if share > 1 or not self.refusal else GRANTED_WORK
-                    )
+                    report(ledger.turn)
+                    self._offer(agent, self._most_work_for_an_agent(share))
         except PastLimit as refusal:
             self.refusal = type(refusal)
-        if not self.refusal and not state.agents["cases"].all():
+        if not self.refusal and not ledger.agents["case_law"].all():
             raise AssertionError("the solver has passed over an agent")
 
+    def _most_work_for_an_agent(self, share: int) -> int:
+        """Once the whole is lost, only trivial agents are worth adding to what was found."""
+        if share == 1 and self.refusal:
+            return _GRANTED_WORK
+        return max((self._workspace.most_work - self._workspace.work_done) // share, _GRANTED_WORK)
+
     def _next_agent(self) -> int | None:
-        state, counters = self.state, self._workspace.counters
-        while counters[TURN] < len(state.sequence):
-            agent = state.sequence.item(counters[TURN])
-            if state.agents["cases"][agent] == UNSOLVED:
-                if not self.refusal or ABANDONED not in state.agents["cases"][state.network.sees(agent)]:
+        ledger, counters = self.ledger, self._workspace.counters
+        while counters[TURN] < len(ledger.sequence):
+            agent = ledger.sequence.item(counters[TURN])
+            if ledger.agents["case_law"][agent] == UNSOLVED:
+                if not self.refusal or ABANDONED not in ledger.agents["case_law"][ledger.network.sees(agent)]:
                     return int(agent)
-                state.agents["cases"][agent] = ABANDONED
+                ledger.agents["case_law"][agent] = ABANDONED
             counters[TURN] += 1
         return None
 
@@ -75,12 +77,11 @@ class Solver:
             raise
         except PastLimit as refusal:
             self.refusal = self.refusal or type(refusal)
-            self.state.agents["cases"][agent] = ABANDONED
+            self.ledger.agents["case_law"][agent] = ABANDONED
             self._frontier.give_up()
         else:
-            if (
-                winner != "greedy" or not self._greedy.is_stuck
-            ):  # it also wins the trivial agents among hard ones
+            # Greedy elimination also wins the trivial agents among hard ones, which says nothing.
+            if winner != "greedy" or not self._greedy.is_stuck:
                 self._scheduler.favour(winner)
 
     def _methods(self, agent: int) -> tuple[list[Method], str | None]:
@@ -103,30 +104,29 @@ class Solver:
         return methods, "folding" if could_fold and winners[0] != "frontier" else None
 
     def _could_fold(self, agent: int) -> bool:
-        state, starts = self.state, self.state.network.starts
+        ledger, starts = self.ledger, self.ledger.network.starts
         if starts.item(agent + 1) - starts.item(agent) < HUB_FROM_OBSERVED:
             return False
-        seen, needs = state.network.sees(agent), state.needs_if_foldable([agent])
-        if not needs or (
-            Statistic.NAIVE_LIKELIHOODS in needs and len(voters_by_law(state.setting, seen)) > 1
-        ):
+        seen, needs = ledger.network.sees(agent), ledger.needs_if_foldable([agent])
+        naive = Statistic.NAIVE_LIKELIHOODS in needs
+        if not needs or (naive and len(voters_by_law(ledger.setting, seen)) > 1):
             return False
-        return len(votes_behind(state.agents, seen)) >= HUB_FROM_OBSERVED
+        return len(votes_behind(ledger.agents, seen)) >= HUB_FROM_OBSERVED
 
     def _by_query(self, agent: int, queries: dict[object, Elimination], name: str) -> int:
         """Solve one agent by elimination. Its query keeps its plan from one attempt to the next."""
-        state = self.state
-        votes = votes_behind(state.agents, state.network.sees(agent))  # the frontier may have folded some
+        ledger = self.ledger
+        votes = votes_behind(ledger.agents, ledger.network.sees(agent))  # the frontier may have folded some
         while True:
-            arithmetic = state.integers if name == "folding" else state.arithmetic_for(agent)
-            fresh = Elimination(state.calculator(arithmetic), votes, sliced=True)
+            arithmetic = ledger.integers if name == "folding" else ledger.arithmetic_for(agent)
+            fresh = Elimination(ledger.calculator(arithmetic), votes, sliced=True)
             query = queries.setdefault((arithmetic, *votes), fresh)
             before = self._workspace.work_done
-            observation = query.observe(name, votes, state.setting.kind(agent).statistics)
-            if state.decide(agent, observation):
-                state.remember(observation.factor, self._workspace.work_done - before)
+            observation = query.observe(name, votes, ledger.setting.kind(agent).statistics)
+            if ledger.decide(agent, observation):
+                ledger.remember(observation.factor, self._workspace.work_done - before)
                 return 1
 
     @property
     def solved(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-        return np.asarray(self.state.agents["cases"] > UNSOLVED)
+        return np.asarray(self.ledger.agents["case_law"] > UNSOLVED)

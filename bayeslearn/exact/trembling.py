@@ -18,9 +18,9 @@ from ..network import Network
 from .arithmetic import StepKind, Weights, form_of, node_kinds
 from .engine import default_memory, refusal_text
 from .factors import Factor
+from .ledger import Ledger
 from .queries import Queries
 from .solver import Solver
-from .state import State
 from .workspace import Workspace
 
 
@@ -42,12 +42,12 @@ class Trembling:
         )
         kinds = node_kinds([self._node_kind(*pair) for pair in zip(setting.kinds, responses, strict=True)])
         workspace = Workspace(memory or default_memory(), math.inf, work)
-        state = State(network, setting, kinds, True, workspace, self._levels)
-        solver = Solver(state)
+        ledger = Ledger(network, setting, kinds, True, workspace, self._levels)
+        solver = Solver(ledger)
         solver.run()
         if solver.refusal:
             raise TooLargeError(f"off the path, {refusal_text(solver)}")
-        self._queries = Queries(state.rules, state.agents, kinds, workspace.memory)
+        self._queries = Queries(ledger.rules, ledger.agents, kinds, workspace.memory)
 
     def likelihoods(self, actions: Mapping[int, int]) -> Pair:
         """A pair in the limiting ratio of the actions' likelihoods; zeros if no tremble explains them."""

@@ -148,7 +148,7 @@ def carry(
     while frontier[REACHED] < len(agenda):
         number, out = agenda[frontier[REACHED]], offset(space, used)
         agent, degree = agents[number], starts[number + 1] - starts[number]
-        if agent.cases == UNSOLVED:
+        if agent.case_law == UNSOLVED:
             status = take_over(
                 number, starts, seen, agents, variables, address(twins), pool, len(pool_array), control
             )

@@ -9,9 +9,9 @@ from .weights import add_product, clear, compare, is_zero, share
 _SMALL = 2**22
 _PRIME = 2**31 - 19
 _WORD_RESIDUE, _HALF_WORD_RESIDUE = 2**64 % _PRIME, 2**32 % _PRIME
-# A slice is the rows of one pattern. Its record:
-_PATTERN, _CLASS, _SIZE, _LAST_ROW, _FINGERPRINT, _SCALE, _SLICE = range(7)
-SLICE_WORDS, SLICES_HEADER = _SLICE, 1
+# A section is the rows of one pattern. Its record:
+_PATTERN, _CLASS, _SIZE, _LAST_ROW, _FINGERPRINT, _SCALE, _SECTION = range(7)
+SECTION_WORDS, SECTIONS_HEADER = _SECTION, 1
 
 
 @inner
@@ -25,18 +25,18 @@ def _residue(weight: Words, limbs: int) -> int:
 
 
 @inner
-def _divide_fingerprints(slices: Words, patterns: int, products: Words) -> None:
+def _divide_fingerprints(sections: Words, patterns: int, products: Words) -> None:
     """Divide each fingerprint by its scale modulo the prime. One inverse, of their product, serves all."""
     product = 1
     for i in range(patterns):
-        products[i], product = product, product * max(slices[_SLICE * i + _SCALE], 1) % _PRIME
+        products[i], product = product, product * max(sections[_SECTION * i + _SCALE], 1) % _PRIME
     inverse = 1
     for bit in range(31):  # Fermat's little theorem
         if (_PRIME - 2) >> bit & 1:
             inverse = inverse * product % _PRIME
         product = product * product % _PRIME
     for i in range(patterns - 1, -1, -1):
-        record = offset(slices, _SLICE * i)
+        record = offset(sections, _SECTION * i)
         record[_FINGERPRINT] = record[_FINGERPRINT] * (inverse * products[i] % _PRIME) % _PRIME
         inverse = inverse * max(record[_SCALE], 1) % _PRIME
 
@@ -75,7 +75,7 @@ def _in_ratio(
 def _proportional(
     factor: Words, group: int, rest: int, a: Words, b: Words, links: Words, scratch: Words
 ) -> bool:
-    """Whether slice a's weights are an exact multiple of slice b's."""
+    """Whether section a's weights are an exact multiple of section b's."""
     if a[_SIZE] != b[_SIZE] or (a[_PATTERN] ^ b[_PATTERN]) & rest:
         return False
     rows, step, limbs = offset(factor, FACTOR_HEADER), stride(factor), factor[LIMBS]
@@ -118,14 +118,14 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
     index_size = max(slots, print_slots)
     if lacks(
         len(space_array),
-        SLICES_HEADER + (_SLICE + 5) * count + key_slots + index_size + 4 * limbs + 4,
+        SECTIONS_HEADER + (_SECTION + 5) * count + key_slots + index_size + 4 * limbs + 4,
         control,
     ):
         return NO_ROOM
     if not affords(count * (20 + 2 * limbs), control):
         return OVER_WORK
-    slices = offset(space, SLICES_HEADER)
-    links = offset(slices, _SLICE * count)
+    sections = offset(space, SECTIONS_HEADER)
+    links = offset(sections, _SECTION * count)
     by_key, index = offset(links, count), offset(links, count + key_slots)
     clear(by_key, key_slots + index_size)
 
@@ -135,13 +135,13 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
             return OVER_WORK
         key = rows[i * step]
         by_key[find_slot(by_key, key_shift, rows, step, factor[MASK], key)] = i + 1
-        slot = find_slot(index, shift, slices, _SLICE, group, key & group)
+        slot = find_slot(index, shift, sections, _SECTION, group, key & group)
         if not index[slot]:
-            clear(offset(slices, _SLICE * patterns), _SLICE)
-            slices[_SLICE * patterns + _PATTERN] = key & group
+            clear(offset(sections, _SECTION * patterns), _SECTION)
+            sections[_SECTION * patterns + _PATTERN] = key & group
             patterns += 1
             index[slot] = patterns
-        record = offset(slices, _SLICE * (index[slot] - 1))
+        record = offset(sections, _SECTION * (index[slot] - 1))
         links[i], record[_LAST_ROW] = record[_LAST_ROW], i + 1
         record[_SIZE] += 1
         for theta in range(2):
@@ -150,15 +150,17 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
             record[_FINGERPRINT] = (record[_FINGERPRINT] + residue * (mixed * mixed % _PRIME)) % _PRIME
             record[_SCALE] = (record[_SCALE] + residue * mixed) % _PRIME
 
-    _divide_fingerprints(slices, patterns, index)
+    _divide_fingerprints(sections, patterns, index)
     clear(index, index_size)
     classes = 0
     for i in range(patterns):
         if control[STOP]:
             return OVER_WORK
-        record = offset(slices, _SLICE * i)
-        slot = find_slot(index, print_shift, offset(slices, _FINGERPRINT), _SLICE, -1, record[_FINGERPRINT])
-        first = offset(slices, _SLICE * (index[slot] - 1))
+        record = offset(sections, _SECTION * i)
+        slot = find_slot(
+            index, print_shift, offset(sections, _FINGERPRINT), _SECTION, -1, record[_FINGERPRINT]
+        )
+        first = offset(sections, _SECTION * (index[slot] - 1))
         if index[slot] and _proportional(
             factor, group, rest, record, first, links, offset(index, index_size)
         ):

@@ -86,9 +86,9 @@ def eliminate_in_turn(
         number = agenda[control[TURN]]
         agent, degree = agents[number], starts[number + 1] - starts[number]
         for i in range(starts[number], starts[number + 1]):
-            if agents[seen[i]].cases == ABANDONED:
-                agent.cases = ABANDONED
-        if agent.cases != UNSOLVED:
+            if agents[seen[i]].case_law == ABANDONED:
+                agent.case_law = ABANDONED
+        if agent.case_law != UNSOLVED:
             control[TURN] += 1
             continue
         status = take_over(

@@ -86,7 +86,7 @@ AGENT = np.dtype(
         ("counted", np.int64),  # of which the first so many are the digits of a count of 1s
         ("summaries", np.int64),  # where in the pool the summaries that its rule needs begin,
         ("summaries_end", np.int64),
-        ("cases", np.int64),  # where the law of its cases lies in the pool, or UNSOLVED or ABANDONED
+        ("case_law", np.int64),  # where the law of its cases lies in the pool, or UNSOLVED or ABANDONED
         ("marginal", np.int64),  # where the law of its action lies
         ("right_in_zero", np.float64),
         ("right_in_one", np.float64),

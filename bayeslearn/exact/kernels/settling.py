@@ -233,7 +233,7 @@ def settle(
     if lacks(pool_size, pool[USED] + laws_size + rule_size, control):
         return POOL_FULL
     _sum_by_case(factor, cases, case_count, scratch, offset(scratch, laws_size))
-    agent.cases, marginal = _store(scratch, pool, control), offset(scratch, factor_size(scratch))
+    agent.case_law, marginal = _store(scratch, pool, control), offset(scratch, factor_size(scratch))
     if width == 1 and not copied:  # it acts as if alone, and so needs no long denominator
         copy(kind, marginal, FACTOR_HEADER)
         copy(

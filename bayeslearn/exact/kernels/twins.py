@@ -40,7 +40,7 @@ def _alike(
     a: int, b: int, starts: Words, seen: Words, agents: Records, variables: Records, control: Words
 ) -> bool:
     first, second, degree = agents[a], agents[b], starts[b + 1] - starts[b]
-    if first.cases <= 0 or first.folds != control[FOLDS] or starts[a + 1] - starts[a] != degree:
+    if first.case_law <= 0 or first.folds != control[FOLDS] or starts[a + 1] - starts[a] != degree:
         return False
     if (
         first.kind != second.kind
@@ -97,7 +97,7 @@ def take_over(
             node[NODE_HEADER + i] = variables[node[NODE_HEADER + i]].next
     elif agent.independent:
         action = variables[action].next
-    agent.cases, agent.marginal = twin.cases, twin.marginal
+    agent.case_law, agent.marginal = twin.case_law, twin.marginal
     agent.summaries, agent.summaries_end = twin.summaries, twin.summaries_end
     publish(number, action, agents, variables, pool)
     control[WORK_DONE] += _TWIN_WORK + starts[number + 1] - starts[number]

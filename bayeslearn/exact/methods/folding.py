@@ -8,11 +8,11 @@ import numpy as np
 from ...compiled import Ints
 from ...model import Statistic
 from ..factors import Calculator, Factor, count_votes
-from ..kernels.classes import SLICE_WORDS, SLICES_HEADER, classify
+from ..kernels.classes import SECTION_WORDS, SECTIONS_HEADER, classify
 from ..kernels.layout import CERTAIN, FOLDS, POSITIONS
+from ..ledger import Ledger
 from ..limits import TooWide
 from ..rules import Node
-from ..state import State
 from ..workspace import WORD
 
 _WORDS_PER_PATTERN = 8  # what the arrays made here need at most
@@ -67,17 +67,17 @@ def _proportional_classes(
 ) -> tuple[Ints, Ints]:
     workspace = calculator.workspace
     _, space = workspace.call(classify, factor.words, factor.mask(group), factor.mask(rest))
-    slices = workspace.keep(space, SLICES_HEADER + SLICE_WORDS * int(space[0]))[SLICES_HEADER:]
-    return slices[::SLICE_WORDS], slices[1::SLICE_WORDS]
+    sections = workspace.keep(space, SECTIONS_HEADER + SECTION_WORDS * int(space[0]))[SECTIONS_HEADER:]
+    return sections[::SECTION_WORDS], sections[1::SECTION_WORDS]
 
 
-def show(state: State, group: list[int], summary: list[int], counted: int) -> None:
+def show(ledger: Ledger, group: list[int], summary: list[int], counted: int) -> None:
     """Let the first agent of a group show its observers a summary, and the others nothing."""
-    agents = state.agents
+    agents = ledger.agents
     agents["span"][group] = 0
     agents["shown"][group[0]], agents["span"][group[0]], agents["counted"][group[0]] = (
         summary[0],
         len(summary),
         counted,
     )
-    state.workspace.counters[FOLDS] += 1
+    ledger.workspace.counters[FOLDS] += 1

@@ -3,8 +3,8 @@
 from ..agenda import Agenda
 from ..arithmetic import Arithmetic
 from ..kernels.layout import DONE, IN_DOUBT, PAUSE_AT, TURN
+from ..ledger import Ledger
 from ..limits import AllowanceSpent, PastDeadline, PastLimit, Unsuited
-from ..state import State
 from .carrier import Carrier, NeedsIntegers
 
 _SAVING_RATE, _RATE_FOR_FOLDING = 2, 16
@@ -18,8 +18,8 @@ _WORTH_FOLDING_AHEAD = 8  # bits
 class Frontier:
     """Its work is never lost, so it may save up as much as the other methods do, and catch up later."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._agenda: Agenda | None = None
         self._carriers: dict[Arithmetic, Carrier] = {}
         self._only_integers = self._given_up = False
@@ -27,28 +27,28 @@ class Frontier:
 
     def should_lead(self) -> bool:
         """Whether most agents see most, or folding narrows much: those that others solve see no summary."""
-        network = self._state.network
+        network = self._ledger.network
         if len(network) >= _LOOK_AHEAD_FROM and len(network.seen) > _DENSE * len(network) ** 2 / 2:
             return True
-        if self._state.most_seen < _LOOK_AHEAD_FROM:
+        if self._ledger.most_seen < _LOOK_AHEAD_FROM:
             return False
-        agenda = self._agenda = Agenda(self._state.network, self._state.agents)
+        agenda = self._agenda = Agenda(self._ledger.network, self._ledger.agents)
         widest = agenda.widths.max()
         return bool(agenda.in_view.max() > 1.5 * widest + _WORTH_FOLDING_AHEAD)
 
     def is_folding(self) -> bool:
         """Whether most agents now in view share their observers with others."""
         agenda = self._agenda
-        return bool(agenda and not self._given_up and agenda.invites_folding(self._state.turn))
+        return bool(agenda and not self._given_up and agenda.invites_folding(self._ledger.turn))
 
     def savings(self, work: int) -> int:
         """To catch up is never worth more than the allowance of all the agents that are left."""
-        state, done = self._state, self._state.workspace.work_done
+        ledger, done = self._ledger, self._ledger.workspace.work_done
         self._savings += (_RATE_FOR_FOLDING if self.is_folding() else _SAVING_RATE) * (
             done - self._counted_work
         )
         self._counted_work = done
-        return min(self._savings, 6 * work * (len(state.agents) - state.turn))
+        return min(self._savings, 6 * work * (len(ledger.agents) - ledger.turn))
 
     def give_up(self) -> None:
         self._given_up = True
@@ -56,17 +56,17 @@ class Frontier:
 
     def attempt(self, agent: int) -> int:
         """Catch up with the agent, solve it, and go on for as long as each agent keeps to the allowance."""
-        state, workspace = self._state, self._state.workspace
+        ledger, workspace = self._ledger, self._ledger.workspace
         if self._given_up:
             raise Unsuited
         if not self._agenda and workspace.work_left < _WORTH_AN_AGENDA:
             raise AllowanceSpent
-        agenda = self._agenda = self._agenda or Agenda(state.network, state.agents)
+        agenda = self._agenda = self._agenda or Agenda(ledger.network, ledger.agents)
         turn, before, pause_at = agenda.turns.item(agent), workspace.work_done, workspace.counters[PAUSE_AT]
         try:
             self._carry(agenda, turn, pause_at)
         except (AllowanceSpent, PastLimit) as stop:
-            if isinstance(stop, PastDeadline) or not state.agents["cases"][agent]:
+            if isinstance(stop, PastDeadline) or not ledger.agents["case_law"][agent]:
                 if isinstance(stop, PastLimit):
                     self.give_up()
                 raise
@@ -74,22 +74,22 @@ class Frontier:
             self._savings = max(self._savings - (workspace.work_done - before), 0)
             self._counted_work, workspace.counters[PAUSE_AT] = workspace.work_done, pause_at
         reached = max((carrier.turn for carrier in self._carriers.values()), default=0)
-        state.sequence, workspace.counters[TURN] = agenda.agents, reached
+        ledger.sequence, workspace.counters[TURN] = agenda.agents, reached
         return max(reached - turn, 1)
 
     def _carry(self, agenda: Agenda, turn: int, pause_at: int) -> None:
         """Where floats leave doubt, a carrier of integers catches up and goes on for a while."""
-        state = self._state
+        ledger = self._ledger
         while True:
             arithmetic = (
-                state.integers if self._only_integers else state.arithmetic_for(agenda.agents.item(turn))
+                ledger.integers if self._only_integers else ledger.arithmetic_for(agenda.agents.item(turn))
             )
-            for_a_while = arithmetic is not state.first and not self._only_integers
-            carrier = self._carriers.get(arithmetic) or Carrier(state, arithmetic, agenda)
+            for_a_while = arithmetic is not ledger.first and not self._only_integers
+            carrier = self._carriers.get(arithmetic) or Carrier(ledger, arithmetic, agenda)
             self._carriers[arithmetic] = carrier
             try:
                 status = carrier.advance(
-                    turn, state.workspace.work_done + _WORK_AFTER_A_DOUBT if for_a_while else pause_at
+                    turn, ledger.workspace.work_done + _WORK_AFTER_A_DOUBT if for_a_while else pause_at
                 )
             except NeedsIntegers:
                 self._give_up_floats()
@@ -98,11 +98,11 @@ class Frontier:
                 if carrier.has_folded:  # a carrier of floats does not know the summaries
                     self._give_up_floats()
             if status == IN_DOUBT:
-                turn, state.doubted = carrier.turn, agenda.agents.item(carrier.turn)
-            elif status == DONE or not for_a_while or state.workspace.work_done >= pause_at:
+                turn, ledger.doubted = carrier.turn, agenda.agents.item(carrier.turn)
+            elif status == DONE or not for_a_while or ledger.workspace.work_done >= pause_at:
                 return
             else:
-                turn, state.doubted = carrier.turn, -1
+                turn, ledger.doubted = carrier.turn, -1
 
     def _give_up_floats(self) -> None:
         self._only_integers = True

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...compiled import Ints
 from ..kernels.eliminating import eliminate_in_turn
-from ..kernels.layout import ALLOWANCE, DONE, PAUSE_AT, PAUSED, TURN
+from ..kernels.layout import ALLOWANCE, DONE, PAUSE_AT, PAUSED, POOL_FULL, TURN
+from ..ledger import Ledger
 from ..limits import AllowanceSpent, OutOfRoom, Unsuited
-from ..state import State
 from ..workspace import UNBROKEN_WORK, UNLIMITED
 
 #: An agent that sees this many variables is worth folding.
@@ -17,8 +17,10 @@ MOST_WORK = 100_000
 
 
 class Greedy:
-    def __init__(self, state: State) -> None:
-        self._state = state
+    """The method. It remembers where it got stuck, so as not to try there again."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._failed = -1, 0  # the agent that ended the last run, and the allowance that it had
 
     @property
@@ -28,25 +30,25 @@ class Greedy:
 
     def attempt(self, agent: int) -> int:
         """Solve the agent, and those after it for as long as each keeps to the allowance."""
-        state, workspace = self._state, self._state.workspace
-        allowance, first_turn = min(workspace.counters[ALLOWANCE], MOST_WORK), state.turn
+        ledger, workspace = self._ledger, self._ledger.workspace
+        allowance, first_turn = min(workspace.counters[ALLOWANCE], MOST_WORK), ledger.turn
         if self._failed[0] != agent or self._failed[1] < allowance:
             workspace.allow(allowance)
             try:
-                stuck = self._run(state.sequence)
+                stuck = self._run(ledger.sequence)
             except OutOfRoom:
-                if not state.agents["cases"][agent]:
+                if not ledger.agents["case_law"][agent]:
                     raise
                 stuck = True  # at a later agent
-            self._failed = (state.sequence.item(state.turn) if stuck else -1), allowance
+            self._failed = (ledger.sequence.item(ledger.turn) if stuck else -1), allowance
         if self._failed[0] != agent:
-            return max(state.turn - first_turn, 1)
+            return max(ledger.turn - first_turn, 1)
         raise AllowanceSpent if self._failed[1] < MOST_WORK else Unsuited
 
     def solves_all(self, agents: list[int]) -> bool:
         """Solve some agents ahead of their turns, if they are cheap."""
-        counters, turn = self._state.workspace.counters, self._state.turn
-        self._state.workspace.allow(MOST_WORK)
+        counters, turn = self._ledger.workspace.counters, self._ledger.turn
+        self._ledger.workspace.allow(MOST_WORK)
         counters[TURN], counters[PAUSE_AT] = 0, UNLIMITED
         try:
             return not self._run(np.array(agents))
@@ -55,26 +57,23 @@ class Greedy:
 
     def _run(self, sequence: Ints) -> bool:
         """Go on through a sequence of agents until the pause. Returns whether an agent was too hard."""
-        state, rules, workspace = self._state, self._state.rules, self._state.workspace
-        counters, network = workspace.counters, state.network
+        ledger, rules, workspace = self._ledger, self._ledger.rules, self._ledger.workspace
+        counters, network = workspace.counters, ledger.network
         pause_at = counters[PAUSE_AT]
         try:
             while True:
                 counters[PAUSE_AT] = min(pause_at, workspace.work_done + UNBROKEN_WORK)
                 arguments = (
-                    sequence, network.starts, network.seen, state.first.updated(), state.integers.words,
-                    state.agents, rules.variables, rules.steps, rules.observed, state.twins, rules.pool,
+                    sequence, network.starts, network.seen, ledger.first.updated(), ledger.integers.words,
+                    ledger.agents, rules.variables, rules.steps, rules.observed, ledger.twins, rules.pool,
                     _MOST_OBSERVED,
                 )  # fmt: skip
                 status, space = workspace.run(eliminate_in_turn, arguments, large=False)
                 if status == DONE:
                     return False
-                if status != PAUSED and not state.serve(sequence.item(counters[TURN]), status, space):
+                if status != PAUSED and not ledger.serve(sequence.item(counters[TURN]), status, space):
                     return True
-                if (
-                    workspace.work_done >= pause_at
-                    and state.agents["cases"][sequence[counters[TURN] - (status == PAUSED)]]
-                ):
+                if workspace.work_done >= pause_at and status != POOL_FULL:
                     return False
                 workspace.allow(counters[ALLOWANCE])
         finally:

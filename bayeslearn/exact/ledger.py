@@ -1,4 +1,4 @@
-"""What is known so far of a network that is being solved. The methods add to it."""
+"""The ledger: what is known so far of a network that is being solved. The methods add to it."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,6 +29,7 @@ from .kernels.layout import (
     USED,
 )
 from .kernels.twins import TWIN_BITS, mark_independent
+from .limits import PastLimit
 from .responding import Responder
 from .rules import Rules
 from .workspace import WORD, Workspace
@@ -42,7 +43,7 @@ _FIRST_CANCELLED, _LONGEST_CANCELLED = 8, 64  # limbs
 _UNKNOWN = np.empty(0, np.int64)
 
 
-class State:
+class Ledger:
     """Each agent is tried in the ``first`` arithmetic, and in ``integers`` where that leaves doubt."""
 
     def __init__(
@@ -64,15 +65,11 @@ class State:
         self.rules = Rules.empty(size, _POOL_WORDS_PER_AGENT * size + 16384)
         self.integers = Arithmetic(kinds, exact=True)
         self.first = self.integers if exact else Arithmetic(kinds, exact=False)
-        self.may_cancel = (
-            levels is None
-        )  #: whether weights are plain numbers, whose common factors mean nothing
+        self.may_cancel = levels is None  #: to cancel a common factor would spoil a polynomial's digits
         self.doubted = -1  #: the last agent that floats could not decide
         self.responder = Responder(self.network, setting, self.agents, kinds)
-        workspace.counters[KEEP_FLOATS], workspace.counters[CANCEL_FROM] = (
-            not exact,
-            _FIRST_CANCELLED * self.may_cancel,
-        )
+        workspace.counters[KEEP_FLOATS] = not exact
+        workspace.counters[CANCEL_FROM] = _FIRST_CANCELLED if self.may_cancel else 0
         workspace.held += _BYTES_PER_AGENT * size + WORD * len(self.rules.pool)
         scratch = np.empty(4 * size, np.int64)
         self.most_seen, self.most_roots = mark_independent(
@@ -169,8 +166,12 @@ class State:
         elif self.setting.kind(agent).smooth or self.agents["rounded"][agent]:
             factor = self._in_floats(factor)
         self.workspace.require(16 * WORD * len(factor))
-        cases = self.responder.cases(agent, factor, cases, levels, self._observed)
-        self._call_to_decide(agent, factor, cases)
+        try:
+            cases = self.responder.cases(agent, factor, cases, levels, self._observed)
+            self._call_to_decide(agent, factor, cases)
+        except PastLimit:  # another method may try, and a smooth agent's own kind was for this factor
+            self.agents["kind"][agent] = self.setting.kind_numbers[agent] + 1
+            raise
 
     def _observed(self) -> tuple[dict[int, int], dict[int, int]]:
         """The votes and the position of each variable that the current agent sees."""
@@ -190,17 +191,19 @@ class State:
     def _call_to_decide(self, agent: int, factor: Factor, cases: Ints) -> tuple[int, Ints]:
         rules, starts = self.rules, self.network.starts
         arithmetic = (self.integers if factor.limbs else self.first).updated()
+        degree = starts.item(agent + 1) - starts.item(agent)
         arguments = (
             agent,
-            starts.item(agent + 1) - starts.item(agent),
+            degree,
             self.agents,
             rules.variables,
             rules.observed,
+            factor.words,
+            cases,
+            arithmetic,
         )
         while True:
-            status, space = self._unlimited(
-                calls.decide_agent, *arguments, factor.words, cases, arithmetic, rules.pool
-            )
+            status, space = self._unlimited(calls.decide_agent, *arguments, rules.pool)
             if status != POOL_FULL:
                 return status, space
             self._grow_pool()
