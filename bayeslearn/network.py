@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
     Graph = nx.Graph[Any]
 else:
     Graph = nx.Graph
+
+
+def _looked_up(labels: list[Hashable], numbers: dict[Hashable, int]) -> Ints:
+    found = itemgetter(*labels)(numbers) if len(labels) > 1 else map(numbers.__getitem__, labels)
+    return np.fromiter(found, np.int64, len(labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +51,7 @@ class Adjacency:
         sources = list(rows.values() if tuple(rows) == labels else map(rows.__getitem__, labels))
         degrees = np.fromiter(map(len, sources), np.int64, len(sources))
         viewers = np.arange(len(labels)).repeat(degrees)
-        seen = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sources)), np.int64, len(viewers))
+        seen = _looked_up(list(chain.from_iterable(sources)), numbers)
         return _AsListed(labels, numbers, viewers, seen)
 
     @classmethod
@@ -92,7 +98,7 @@ class Adjacency:
             raise InputError(f"order = {reprlib.repr(order)} must be a list of all nodes, or an order's name")
         labels = list(order)
         try:
-            numbers = np.fromiter(map(self._numbers.__getitem__, labels), np.int64, len(labels))
+            numbers = _looked_up(labels, self._numbers)
         except (KeyError, TypeError):
             numbers = np.array([self.number(label) for label in labels])  # names the unknown label
         counts = np.bincount(numbers, minlength=len(self))
