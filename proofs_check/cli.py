@@ -82,14 +82,20 @@ def claims(ids: tuple[str, ...], thorough: bool, only_list: bool, form: str) -> 
     "--table", "chosen", type=click.IntRange(1, 6), multiple=True, help="Only this table; repeatable."
 )
 @click.option(
-    "--draws", type=click.IntRange(2, 1000), default=20, help="Graphs and Bayesian orders for a cell."
+    "--draws", type=click.IntRange(2, 1000), default=20, help="Graphs that reproduce a printed value."
+)
+@click.option(
+    "--orders", type=click.IntRange(2, 1000), default=12, help="Orders on which the models are compared."
 )
 @click.option("--seed", type=click.IntRange(0), default=0, help="The seed of every draw.")
 @click.option("--ties", type=click.Choice(["own", "coin", "neighbors"]), default="own", help="The tie rule.")
-@click.option("--memory", type=click.IntRange(1), default=4096, metavar="MIB", help="For a Bayesian cell.")
-@click.option("--seconds", type=click.IntRange(1), default=150, help="CPU time for an exact Bayesian cell.")
+@click.option("--memory", type=click.IntRange(1), default=4096, metavar="MIB", help="For an exact cell.")
+@click.option("--jobs", type=click.IntRange(1), default=2, help="The cells that are worked on at once.")
 @click.option(
-    "--draw-seconds", type=click.IntRange(1), default=1, help="The same for a draw of a random cell."
+    "--cells",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    default="proofs_check_cells",
+    help="The folder that keeps finished cells for the next run.",
 )
 @click.option("--no-bayes", is_flag=True, help="Leave out the Bayesian values.")
 @click.option(
@@ -103,23 +109,20 @@ def claims(ids: tuple[str, ...], thorough: bool, only_list: bool, form: str) -> 
 def tables(email: Path | None, chosen: tuple[int, ...], form: str, **options: Any) -> None:
     """Reproduce Tables 1 to 6, with Bayesian values beside them, and draw Figures 1 to 6."""
     from .tables import report
-    from .tables.bayesian import Budget
     from .tables.printed import TITLES
-    from .tables.run import read_email, run_tables
+    from .tables.run import Settings, read_email, run_tables
 
     try:
-        G = email and read_email(email)
+        links = email and read_email(email)
+        options["cells"].mkdir(parents=True, exist_ok=True)
         folder = None if options["no_figures"] else _folder_for_figures(options["figures"])
     except (bl.InputError, bl.TooLargeError, OSError) as error:
         raise click.UsageError(str(error)) from None
-    budget = (
-        None
-        if options["no_bayes"]
-        else Budget(options["memory"], options["seconds"], options["draw_seconds"])
-    )
+    orders = 0 if options["no_bayes"] else options["orders"]
+    settings = Settings(options["draws"], orders, options["seed"], options["ties"], options["memory"])
     numbers, figures = tuple(sorted(set(chosen or TITLES))), []
     with _working() as announce:
-        run = run_tables(numbers, options["draws"], options["seed"], options["ties"], G, budget, announce)
+        run = run_tables(numbers, settings, links, options["cells"], options["jobs"], announce)
         if folder:
             from .tables.figures import draw_figures
 

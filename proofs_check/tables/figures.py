@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 import bayeslearn as bl
 
 from ..claims.grid import sequences
+from .comparison import Value
 from .printed import (
     ACCURACY,
     ARRIVAL,
@@ -35,6 +36,10 @@ COLOURS = {
     ARRIVAL: PURPLE,
     BOTTOM_UP: ORANGE,
     SPIRAL: ORANGE,
+}
+MODELS = {
+    "majority": "Majority agents",
+    "bayes": "Bayesian agents, with fitted rules where exact ones are dear",
 }
 
 
@@ -101,40 +106,59 @@ def _grid_order(figure: Figure, log_n: int = 16) -> None:
 def _rows(run: Run, tables: set[int]) -> dict[str, list[Cell]]:
     rows: dict[str, list[Cell]] = {}
     for cell in run.cells:
-        if cell.table in tables and cell in run.majority:
+        if cell.table in tables and cell in run.reproduced:
             rows.setdefault(cell.row, []).append(cell)
     return rows
 
 
 def _distributions(figure: Figure, run: Run, tables: set[int]) -> None:
-    """The runs of each cell's first draw, as many as the paper made."""
-    axes, rows = figure.subplots(), _rows(run, tables)
-    for index, (row, cells) in enumerate(rows.items()):
-        places = np.arange(len(cells)) + (index - 1) * 0.27
-        shares = [run.majority[cell].shares[0] for cell in cells]
-        line: dict[str, Any] = {"color": COLOURS[row]}
-        axes.boxplot(
-            shares,
-            positions=places,
-            widths=0.22,
-            patch_artist=True,
-            label=row,
-            boxprops={"facecolor": COLOURS[row], "edgecolor": COLOURS[row], "alpha": 0.6},
-            flierprops={"marker": ".", "markersize": 3, "markeredgecolor": COLOURS[row]},
-            medianprops=line,
-            whiskerprops=line,
-            capprops=line,
-        )
-        first = index == len(rows) - 1
-        means = [run.majority[cell].mean for cell in cells]
-        axes.plot(places, means, "k_", markersize=12, label="our mean" * first, zorder=3)
-        axes.plot(
-            places, [cell.printed for cell in cells], "kx", markersize=5, label="printed" * first, zorder=3
-        )
-    axes.set_xticks(range(len(rows[RANDOM])), [str(cell.network) for cell in rows[RANDOM]])
-    axes.set(ylabel="share of agents who are right", ylim=(-0.03, 1.03))
-    axes.set_title(f"Majority rule at q = {ACCURACY}: {RUNS} runs on one graph for each box")
-    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    """A panel for each model, with as many runs in a box as the paper made."""
+    rows, models = _rows(run, tables), list(MODELS) if run.compared else ["majority"]
+    panels = figure.subplots(len(models), sharex=True, squeeze=False)[:, 0]
+    for model, axes in zip(models, panels, strict=True):
+        for index, (row, cells) in enumerate(rows.items()):
+            places = np.arange(len(cells)) + (index - 1) * 0.27
+            shares, means = zip(*(_runs(run, cell, model) for cell in cells), strict=True)
+            _boxes(axes, places, shares, row)
+            axes.plot(places, means, "k_", markersize=12, label="estimated L", zorder=3)
+            if model == "majority":
+                axes.plot(
+                    places, [cell.printed for cell in cells], "kx", markersize=5, label="printed", zorder=3
+                )
+        axes.set(ylabel="share of agents who are right", ylim=(-0.03, 1.03), title=MODELS[model])
+    names = [str(cell.network).replace(" ", "\n") for cell in rows[RANDOM]]
+    panels[-1].set_xticks(range(len(names)), names)
+    handles = {name: handle for handle, name in zip(*panels[0].get_legend_handles_labels(), strict=True)}
+    listed = [*rows, "estimated L", "printed"]
+    figure.legend(
+        [handles[name] for name in listed], listed, loc="outside lower center", ncols=5, frameon=False
+    )
+    figure.suptitle(f"{RUNS} simulated runs in each box, at q = {ACCURACY}")
+    figure.set_figheight(1.4 + 3 * len(models))
+
+
+def _runs(run: Run, cell: Cell, model: str) -> tuple[Any, float]:
+    """Some runs' shares of right agents, and the mean of all runs."""
+    if (pair := run.compared.get(cell)) and pair.shares:
+        return pair.shares[model], getattr(pair, model).value
+    return run.reproduced[cell].shares[0], run.reproduced[cell].mean
+
+
+def _boxes(axes: Axes, places: Any, shares: Any, row: str) -> None:
+    line: dict[str, Any] = {"color": COLOURS[row]}
+    axes.boxplot(
+        shares,
+        positions=places,
+        widths=0.22,
+        patch_artist=True,
+        manage_ticks=False,
+        label=row,
+        boxprops={"facecolor": COLOURS[row], "edgecolor": COLOURS[row], "alpha": 0.6},
+        flierprops={"marker": ".", "markersize": 3, "markeredgecolor": COLOURS[row]},
+        medianprops=line,
+        whiskerprops=line,
+        capprops=line,
+    )
 
 
 def _low_degree(figure: Figure, run: Run) -> None:
@@ -153,18 +177,25 @@ def _low_degree(figure: Figure, run: Run) -> None:
         axes.minorticks_off()
         axes.legend(frameon=False, fontsize=8, loc="center right", bbox_to_anchor=(1, 0.36))
         axes.label_outer()
-    figure.suptitle(f"Low-degree networks at q = {ACCURACY}. Crosses are the printed values.")
+    figure.suptitle(
+        f"Low-degree networks at q = {ACCURACY}. Crosses are printed values, and estimates have bars of two "
+        f"standard errors."
+    )
 
 
 def _curves(axes: Axes, run: Run, row: str, sizes: dict[Cell, int]) -> None:
     places, colour = list(sizes.values()), COLOURS[row]
-    axes.plot(
-        places,
-        [run.majority[cell].mean for cell in sizes],
-        color=colour,
-        label=f"{row}, majority (simulated)",
-    )
-    axes.plot(places, [cell.printed for cell in sizes], "kx")
-    if run.budget:
-        values = [run.bayesian[cell].value or np.nan for cell in sizes]
-        axes.plot(places, values, "o--", color=colour, fillstyle="none", label=f"{row}, Bayesian")
+    axes.plot(places, [cell.printed for cell in sizes], "kx", zorder=3)
+
+    def curve(values: list[Value], style: str, model: str) -> None:
+        means, errors = [x.value for x in values], [2 * (x.standard_error or 0) for x in values]
+        name = f"{row}, {model} ({'estimated' if any(errors) else 'exact'})"
+        axes.errorbar(places, means, errors, fmt=style, color=colour, fillstyle="none", label=name)
+
+    if run.compared:
+        curve([run.compared[cell].bayes for cell in sizes], "o--", "Bayesian")
+        curve([run.compared[cell].majority for cell in sizes], "-", "majority")
+    else:
+        curve(
+            [Value(x.mean, x.standard_error) for x in map(run.reproduced.__getitem__, sizes)], "-", "majority"
+        )

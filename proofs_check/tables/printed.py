@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import networkx as nx
+
 import bayeslearn as bl
 
 RUNS = 300
@@ -45,13 +47,13 @@ class Network(NamedTuple):
         return self.size**2 if self.family == GRID else self.size
 
     def graph(self, rng: Any, email: Any) -> Any:
-        """A graph of this column."""
+        """A graph of this column. ``email`` has the neighbours of each node of the email network."""
         if self.family == ER:
             return bl.graphs.erdos_renyi(self.size, self.p, rng=rng)
         if self.family == PA:
             return bl.graphs.preferential_attachment(self.size, LINKS, rng=rng)
         if self.family == EMAIL:
-            return email
+            return nx.from_dict_of_lists(email)
         return bl.graphs.grid(self.size) if self.family == GRID else bl.graphs.butterfly(self.size)
 
     def seed(self, seed: int, draw: int) -> list[int]:
@@ -88,10 +90,13 @@ class Cell(NamedTuple):
         name = self.row.lower().replace(" ", "-") + "-literal" * self.literal
         return f"{name}:{GUINEA_PIGS[self.table]}" if self.row == HIGH_VALUE else name
 
-    @property
-    def one_solution(self) -> bool:
-        """Whether neither the graph nor the order is random."""
-        return self.row in (BOTTOM_UP, SPIRAL)
+    def draw_order(self, G: Any, rng: Any) -> Any:
+        """One draw of an order of Tables 1 to 4."""
+        if self.row == HIGH_VALUE:
+            return bl.orders.high_value(G, m=GUINEA_PIGS[self.table], rng=rng)
+        if self.row == ARRIVAL:
+            return bl.orders.arrival(G)
+        return (bl.orders.random if self.row == RANDOM else bl.orders.two_neighbors)(G, rng=rng)
 
 
 _COLUMNS = {

@@ -1,4 +1,4 @@
-"""The reproduced tables for a terminal, as JSON, and as Markdown."""
+"""The tables for a terminal, as JSON, and as Markdown."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from ..layout import Grid, page
-from .bayesian import Bayesian
-from .printed import RUNS, TITLES, Cell
+from .comparison import RUNS_PER_ORDER, Pair, Value
+from .printed import ARRIVAL, RANDOM, RUNS, TITLES, Cell
 from .run import EMAIL_SOURCE, Run
 
-FAR = 3  # standard deviations
+FAR = 3  # standard errors
 HEAD = ("order", "network", "printed", "ours", "s.e.", "noise", "z")
 FITTED = (
     "**Fitted readings.** The paper leaves its tie rule and two of its orders open. Own-signal ties, and the "
@@ -24,7 +24,7 @@ FITTED = (
 
 def to_json(run: Run) -> str:
     def entry(cell: Cell) -> dict[str, Any]:
-        estimate, bayesian = run.majority.get(cell), run.bayesian.get(cell)
+        estimate, pair = run.reproduced.get(cell), run.compared.get(cell)
         figures = {name: getattr(estimate, name, None) for name in ("mean", "standard_error", "noise", "z")}
         return {
             "table": cell.table,
@@ -35,12 +35,13 @@ def to_json(run: Run) -> str:
             "printed": cell.printed,
             "skipped": estimate is None,
             **figures,
-            "bayesian": bayesian and bayesian._asdict(),
+            "bayesian": pair and pair.bayes._asdict() | {"fitted_rules": pair.fitted_rules},
+            "majority": pair and pair.majority._asdict(),
+            "gap": pair and pair.gap._asdict(),
         }
 
-    options = {"draws": run.draws, "runs": RUNS, "seed": run.seed, "ties": run.ties}
     found = {"cells": list(map(entry, run.cells)), "other_readings": list(map(entry, run.other_readings))}
-    return json.dumps({**options, "budget": run.budget and run.budget._asdict(), **found}, indent=2)
+    return json.dumps({**run.settings._asdict(), "runs": RUNS, **found}, indent=2)
 
 
 def to_markdown(run: Run, command: str, figures: Sequence[Path]) -> str:
@@ -58,72 +59,113 @@ def show(run: Run, console: Console) -> None:
 
 def _parts(run: Run) -> Iterator[str | Grid]:
     """Paragraphs of Markdown, and tables."""
-    yield from (_summary(run), FITTED, _legend(run))
-    for table in run.tables:
-        cells = [cell for cell in run.cells if cell.table == table]
-        yield f"## Table {table}: {TITLES[table]}"
-        if run.budget:
-            rows = [(*_row(run, cell), _bayesian_text(run.bayesian.get(cell))) for cell in cells]
-            yield Grid((*HEAD, "Bayesian (s.e.)"), rows)
-        else:
-            yield Grid(HEAD, [_row(run, cell) for cell in cells])
-    if run.other_readings:
-        yield "## Other readings"
-        yield (
-            "High Value as the paper words it, and Table 1's ER graph at the density 0.0085 that the text "
-            "says it copied from the email network."
-        )
-        yield Grid(("table", *HEAD), [(str(cell.table), *_row(run, cell)) for cell in run.other_readings])
+    if skipped := sum(cell not in run.reproduced for cell in run.cells):
+        yield f"{skipped} cells were skipped; `--email FILE` supplies their network, {EMAIL_SOURCE}."
+    yield FITTED
+    if run.compared:
+        yield from _comparison(run)
+        yield from _gains(run)
+    yield from _reproduction(run)
 
 
-def _summary(run: Run) -> str:
-    scores = {cell: run.majority[cell].z for cell in run.cells if cell in run.majority}
-    far = "; ".join(
-        f"Table {cell.table}, {cell.row}, {cell.network} (z = {z:+.1f})"
-        for cell, z in scores.items()
-        if abs(z) > FAR
+def _comparison(run: Run) -> Iterator[str | Grid]:
+    gaps = [pair.gap for pair in run.compared.values()]
+    ahead, behind = (sum(_is_clear(gap) and sign * gap.value > 0 for gap in gaps) for sign in (1, -1))
+    yield "## Bayesian against majority agents"
+    yield (
+        f"Bayesian agents are ahead in {ahead} of the {len(gaps)} cells and behind in {behind}, by more than "
+        f"{FAR} standard errors. The other {len(gaps) - ahead - behind} are level, or too close to call."
     )
-    close = sum(abs(z) <= FAR for z in scores.values())
-    text = f"{close} of the {len(scores)} cells that were run have a z between -{FAR} and {FAR}."
-    text += f" The rest: {far}." * bool(far)
-    if skipped := len(run.cells) - len(scores):
-        text += f" {skipped} cells were skipped; `--email FILE` supplies their network, {EMAIL_SOURCE}."
-    return text
+    yield (
+        f"Both models act on one graph for each network, as in the paper, and on the same "
+        f"{run.settings.orders} draws of each random order. **Gap** is Bayesian L less majority L. A value "
+        "is exact, then rounded, or else an estimate with its standard error in brackets. That error covers "
+        f"the choice of orders, but not that of the graph. In Tables 5 and 6 each random order is solved "
+        f"exactly, and elsewhere it gets "
+        f"{RUNS_PER_ORDER:,} runs. Under **rules**, *fitted* means that some Bayesian agents follow rules "
+        "that were fitted to simulated worlds, and not their exact rules."
+    )
+    for table in run.tables:
+        yield f"### Table {table}: {TITLES[table]}"
+        rows = [
+            (*_names(cell), *_pair_texts(pair)) for cell, pair in run.compared.items() if cell.table == table
+        ]
+        yield Grid(("order", "network", "majority", "Bayesian", "gap", "rules"), rows)
 
 
-def _legend(run: Run) -> str:
-    text = (
-        f"**Ours** is an estimate for majority agents with {run.ties} ties: the mean of {run.draws} draws "
-        f"of {RUNS} runs, each on a new graph where the graph is random (seed {run.seed}). **s.e.** is its "
+def _gains(run: Run) -> Iterator[str | Grid]:
+    yield "## What a good order gains"
+    yield (
+        "A **gain** is L under the order less L under a random one. The last column is what Bayesian agents "
+        "gain over majority agents under a random order, as a share of the majority agents' gain. It is left "
+        f"out where that gain is not positive by {FAR} standard errors."
+    )
+    random = {cell.network: pair for cell, pair in run.compared.items() if cell.row == RANDOM}
+    rows = []
+    for cell, pair in run.compared.items():
+        if cell.row not in (RANDOM, ARRIVAL):
+            base = random[cell.network]
+            majority, bayes = pair.majority.less(base.majority), pair.bayes.less(base.bayes)
+            share = (
+                f"{base.gap.value / majority.value:.0%}" if _is_clear(majority) and majority.value > 0 else ""
+            )
+            rows.append(
+                (str(cell.table), *_names(cell), *(_text(gain, "+") for gain in (majority, bayes)), share)
+            )
+    yield Grid(("table", "order", "network", "majority gain", "Bayesian gain", "given by Bayes alone"), rows)
+
+
+def _reproduction(run: Run) -> Iterator[str | Grid]:
+    scores = {cell: run.reproduced[cell].z for cell in run.cells if cell in run.reproduced}
+    far = [f"Table {c.table}, {c.row}, {c.network} (z = {z:+.1f})" for c, z in scores.items() if abs(z) > FAR]
+    yield "## The printed values, reproduced"
+    yield (
+        f"{len(scores) - len(far)} of the {len(scores)} cells that were run have a z between -{FAR} and "
+        f"{FAR}." + f" The rest: {'; '.join(far)}." * bool(far)
+    )
+    draws, _, seed, ties, _ = run.settings
+    yield (
+        f"**Ours** is an estimate for majority agents with {ties} ties: the mean of {draws} draws "
+        f"of {RUNS} runs, each on a new graph where the graph is random (seed {seed}). **s.e.** is its "
         "standard error. The paper made one such draw, and **noise** is a draw's standard deviation. **z** "
         "is printed less ours, over both errors together; it is rough where rare wrong cascades make the "
         "noise skewed."
     )
-    if not run.budget:
-        return text
-    reached = sum(found.value is not None for found in run.bayesian.values())
-    mebibytes, seconds, draw_seconds = run.budget
-    return text + (
-        "\n\n**Bayesian** is L for Bayesian agents: exact, then rounded, for Bottom-up and Spiral, and "
-        f"otherwise the mean of {run.draws} exactly solved draws, with its standard error. The budget is "
-        f"{mebibytes:,} MiB and {seconds:g} s of CPU for an exact cell, "
-        f"and {run.budget.draw_mebibytes} MiB and {draw_seconds:g} s for each "
-        "draw, which may also use what earlier draws left. Time is checked between agents. One draw past "
-        f"the budget puts its cell out of reach. This run reached {reached} of {len(run.bayesian)}."
-    )
+    yield Grid(("table", *HEAD), [_reproduced_row(run, cell) for cell in run.cells])
+    if run.other_readings:
+        yield "### Other readings"
+        yield (
+            "These are High Value as the paper words it, and Table 1's ER graph at the density 0.0085 that "
+            "the text says it copied from the email network."
+        )
+        yield Grid(("table", *HEAD), [_reproduced_row(run, cell) for cell in run.other_readings])
 
 
-def _row(run: Run, cell: Cell) -> tuple[str, ...]:
-    name = cell.row + ", literal" * cell.literal + " †" * cell.fitted
-    start = name, str(cell.network), str(cell.printed).ljust(6, "0")
-    if not (found := run.majority.get(cell)):
+def _names(cell: Cell) -> tuple[str, str]:
+    return cell.row + ", literal" * cell.literal + " †" * cell.fitted, str(cell.network)
+
+
+def _reproduced_row(run: Run, cell: Cell) -> tuple[str, ...]:
+    start = str(cell.table), *_names(cell), str(cell.printed).ljust(6, "0")
+    if not (found := run.reproduced.get(cell)):
         return *start, "skipped", "", "", ""
     return *start, f"{found.mean:.4f}", f"{found.standard_error:.4f}", f"{found.noise:.4f}", f"{found.z:+.1f}"
 
 
-def _bayesian_text(found: Bayesian | None) -> str:
-    if found is None:
-        return "skipped"
-    if found.out_of_reach:
-        return f"out of reach ({found.out_of_reach})"
-    return f"{found.value:.4f} ({'exact' if found.standard_error is None else f'{found.standard_error:.4f}'})"
+def _pair_texts(pair: Pair) -> tuple[str, ...]:
+    return (
+        _text(pair.majority),
+        _text(pair.bayes),
+        _text(pair.gap, "+"),
+        "fitted" if pair.fitted_rules else "exact",
+    )
+
+
+def _text(found: Value, sign: str = "") -> str:
+    error = "exact" if found.standard_error is None else f"{max(found.standard_error, 0.0001):.4f}"
+    return f"{found.value:{sign}z.4f} ({error})"
+
+
+def _is_clear(difference: Value) -> bool:
+    """Whether it shows in four decimals, and exceeds its noise."""
+    return abs(round(difference.value, 4)) > FAR * (difference.standard_error or 0)

@@ -2,30 +2,42 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.metadata import version
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import joblib
+import networkx as nx
 
 import bayeslearn as bl
 
-from .bayesian import Bayesian, Budget, solve_cell
+from .comparison import Pair, compare_cell
 from .majority import Estimate, reproduce
-from .printed import CELLS, EMAIL, OTHER_READINGS, Cell
+from .printed import CELLS, EMAIL, OTHER_READINGS, Cell, Network
 
 EMAIL_SHAPE = 1133, 5451
 EMAIL_SOURCE = "email-univ at the Network Repository (networkrepository.com)"
 
 
-@dataclass(frozen=True)
-class Run:
-    """A skipped cell is in neither mapping. Without a ``budget`` there are no Bayesian values."""
+class Settings(NamedTuple):
+    """All that a cell's values depend on. With no ``orders`` there are no Bayesian values."""
 
-    tables: tuple[int, ...]
     draws: int
+    orders: int
     seed: int
     ties: str
-    budget: Budget | None
-    majority: dict[Cell, Estimate]
-    bayesian: dict[Cell, Bayesian]
+    mebibytes: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """A skipped cell is in neither mapping."""
+
+    tables: tuple[int, ...]
+    settings: Settings
+    reproduced: dict[Cell, Estimate]
+    compared: dict[Cell, Pair]
 
     @property
     def cells(self) -> list[Cell]:
@@ -34,39 +46,52 @@ class Run:
 
     @property
     def other_readings(self) -> list[Cell]:
-        return [cell for cell in OTHER_READINGS if cell in self.majority]
+        return [cell for cell in OTHER_READINGS if cell in self.reproduced]
 
 
-def read_email(path: str | PathLike[str]) -> Any:
-    """The email network. Any other graph would be compared with numbers that are not about it."""
+def read_email(path: str | PathLike[str]) -> dict[Any, list[Any]]:
+    """Each node's neighbours. Any other graph would be compared with numbers that are not about it."""
     G = bl.read_graph(path, directed=False)
     if (len(G), G.number_of_edges()) != EMAIL_SHAPE:
         raise bl.InputError(
             f"{path} has {len(G):,} nodes and {G.number_of_edges():,} edges, but the paper's email network "
             f"has {EMAIL_SHAPE[0]:,} and {EMAIL_SHAPE[1]:,}; it is {EMAIL_SOURCE}"
         )
-    return G
+    return nx.to_dict_of_lists(G)
 
 
 def run_tables(
     tables: tuple[int, ...],
-    draws: int,
-    seed: int,
-    ties: str,
+    settings: Settings,
     email: Any,
-    budget: Budget | None,
+    folder: Path,
+    jobs: int,
     announce: Callable[[str], None],
 ) -> Run:
-    """Simulate, and solve where the budget allows. ``announce`` hears what is being worked on."""
+    """Work out the cells that ``folder`` does not hold yet, and keep each there as it is finished."""
+    draws, orders, seed, ties, mebibytes = settings
     wanted = [c for c in CELLS + OTHER_READINGS if c.table in tables and (email or c.network.family != EMAIL)]
-    majority: dict[Cell, Estimate] = {}
-    bayesian: dict[Cell, Bayesian] = {}
-    for network in dict.fromkeys(cell.network for cell in wanted):
-        column = [cell for cell in wanted if cell.network == network]
-        announce(f"Table {column[0].table}, {network}: majority rule")
-        majority |= {estimate.cell: estimate for estimate in reproduce(column, draws, seed, ties, email)}
-        for cell in column:
-            if budget and cell in CELLS:
-                announce(f"Table {cell.table}, {network}: Bayesian agents, {cell.row}")
-                bayesian[cell] = solve_cell(cell, draws, seed, ties, email, budget)
-    return Run(tables, draws, seed, ties, budget, majority, bayesian)
+    kept = joblib.Memory(folder / f"bayeslearn-{version('bayeslearn')}", verbose=0)
+
+    def each(name: str, work: Callable[..., Any], tasks: list[tuple[Any, ...]]) -> list[Any]:
+        found: list[Any] = []
+        calls = (joblib.delayed(kept.cache(work))(*task) for task in tasks)
+        for result in joblib.Parallel(jobs, return_as="generator", batch_size=1)(calls):
+            found.append(result)
+            announce(f"{name}: {len(found)} of {len(tasks)}")
+        return found
+
+    def links(network: Network) -> Any:
+        return email if network.family == EMAIL else None
+
+    columns = {cell.network: [c for c in wanted if c.network == cell.network] for cell in wanted}
+    tasks = [(column, draws, seed, ties, links(network)) for network, column in columns.items()]
+    estimates = each("Reproducing the columns", reproduce, tasks)
+    cells = [cell for cell in wanted if orders and cell in CELLS]
+    pairs = each(
+        "Comparing the models",
+        compare_cell,
+        [(c, orders, seed, ties, links(c.network), mebibytes << 20) for c in cells],
+    )
+    reproduced = {estimate.cell: estimate for column in estimates for estimate in column}
+    return Run(tables, settings, reproduced, dict(zip(cells, pairs, strict=True)))

@@ -1,0 +1,99 @@
+"""Bayesian against majority agents in each cell, on one graph and the same orders."""
+
+import math
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import sem
+
+import bayeslearn as bl
+
+from .printed import ACCURACY, BOTTOM_UP, BUTTERFLY, GRID, RUNS, SPIRAL, Cell
+
+RUNS_PER_ORDER, RUNS_OF_ONE_ORDER = 2**13, 2**18
+
+
+class Value(NamedTuple):
+    """An exact value has no standard error."""
+
+    value: float
+    standard_error: float | None
+
+    def less(self, other: "Value") -> "Value":
+        """The difference from an independent value."""
+        error = math.hypot(self.standard_error or 0, other.standard_error or 0)
+        return Value(self.value - other.value, error or None)
+
+
+class Pair(NamedTuple):
+    """The two models' L, and Bayesian less majority.
+
+    ``fitted_rules`` says whether some Bayesian rule was fitted. If the cell was simulated, ``shares`` has
+    for each model the share of right agents in as many runs as the paper made.
+    """
+
+    bayes: Value
+    majority: Value
+    gap: Value
+    fitted_rules: bool = False
+    shares: dict[str, list[float]] | None = None
+
+
+def compare_cell(cell: Cell, orders: int, seed: int, ties: str, email: Any, memory: int) -> Pair:
+    """As in the paper, the graph is drawn once and a random order many times."""
+    G = cell.network.graph(cell.network.seed(seed, 0), email)
+    rng = np.random.default_rng([*cell.network.seed(seed, 0), *cell.order.encode(), 1])
+    if cell.row in (BOTTOM_UP, SPIRAL):
+        return _in_one_order(G, cell, memory, ties=ties, rng=rng)
+    if cell.network.family in (BUTTERFLY, GRID):
+        return _solved_draws(G, order=cell.order, draws=orders, ties=ties, rng=rng)
+    return _simulated(G, [cell.draw_order(G, rng) for _ in range(orders)], ties=ties, rng=rng)
+
+
+def _value(outcome: Any) -> Value:
+    return Value(float(outcome.network_quality), outcome.standard_error if outcome.estimated else None)
+
+
+def _in_one_order(G: Any, cell: Cell, memory: int, **options: Any) -> Pair:
+    def outcome(model: str) -> Any:
+        # Most of the spirals are past the engine's reach under majority rule, and it is slow to say so.
+        if (model, cell.row) != ("majority", SPIRAL):
+            with suppress(bl.TooLargeError):
+                return bl.solve(
+                    G, ACCURACY, order=cell.order, model=model, exact=False, memory=memory, **options
+                )
+        return bl.simulate(G, ACCURACY, order=cell.order, model=model, runs=RUNS_OF_ONE_ORDER, **options)
+
+    found = outcome("bayes")
+    bayes, majority = _value(found), _value(outcome("majority"))
+    return Pair(bayes, majority, bayes.less(majority), found.estimated and bool(found.fitted))
+
+
+def _solved_draws(G: Any, **options: Any) -> Pair:
+    both: Any = bl.compare(G, ACCURACY, estimate="never", **options)
+    return Pair(_value(both.bayes), _value(both.majority), Value(both.gap, both.gap_error))
+
+
+def _simulated(G: Any, orders: list[Any], **options: Any) -> Pair:
+    """``compare`` would spend several times as much on each dense graph, and keeps no single runs."""
+    runs = RUNS_PER_ORDER * len(orders)
+    fixed = all(order == orders[0] for order in orders)  # then one large fit beats several small ones
+
+    def simulate(model: str) -> bl.Simulation:
+        queue = iter(orders)
+        drawn: Any = {"order": lambda G: next(queue), "runs_per_order": RUNS_PER_ORDER}
+        ordering = {"order": orders[0]} if fixed else drawn
+        return bl.simulate(G, ACCURACY, model=model, runs=runs, **ordering, **options)
+
+    found = {model: simulate(model) for model in ("bayes", "majority")}
+    by_order = {model: np.reshape(found[model].shares, (len(orders), -1)) for model in found}
+    gaps = (by_order["bayes"] - by_order["majority"]).mean(axis=1)
+    bayes, majority = map(_value, found.values())
+    return Pair(
+        bayes,
+        majority,
+        bayes.less(majority) if fixed else Value(float(gaps.mean()), float(sem(gaps))),
+        bool(found["bayes"].fitted),
+        {model: shares.T.ravel()[:RUNS].tolist() for model, shares in by_order.items()},
+    )
