@@ -261,3 +261,15 @@ def test_majority_agents_in_three_layers_against_their_counts():
 
     last = sum(p * r * right(i + j, 2 * size) for i, p in binomial(Q) for j, r in binomial(right(i, size)))
     assert {solution.quality[v] for v in range(2 * size, 3 * size)} == {last}
+
+
+def test_the_integrals_of_a_logit_agent_count_as_work():
+    network = Adjacency.of(bl.graphs.star(16)).under()
+    q = {v: Fraction(60 + v, 100) for v in range(16)} | {16: bl.Gaussian(1)}
+    with pytest.raises(bl.TooLargeError, match=r"16 of 17 .* more work"):
+        solve_network(network, Setting.parse(network.labels, q, model=bl.Logit(3)), work=10**7)
+
+
+def test_slices_solve_what_a_small_budget_cannot_hold_at_once():
+    G = nx.gnp_random_graph(50, 8 / 49, seed=4)
+    assert bl.solve(G, Q, model="majority", memory=2**22).quality == bl.solve(G, Q, model="majority").quality

@@ -90,10 +90,10 @@ class Ledger:
         if any(completed := [kind.smooth or kind.shape[0] > 1 for kind in kinds]):
             agents["decided"] = COMPLETED_IN_PYTHON * self._by_agent(completed)
         if self.setting.rounded:
-            agents["rounded"] = sees_rounded(network, self.setting)
+            agents["sees_rounded"] = sees_rounded(network, self.setting)
         if self._levels or self.setting.rounded:
             weighing = self._by_agent([kind.shape[2] > 1 for kind in kinds])
-            agents["decided"][weighing & (agents["rounded"] | bool(self._levels)) > 0] = LEVELS_IN_PYTHON
+            agents["decided"][weighing & (agents["sees_rounded"] | bool(self._levels)) > 0] = LEVELS_IN_PYTHON
 
     @property
     def turn(self) -> int:
@@ -111,7 +111,7 @@ class Ledger:
         needs = Statistic.NOTHING
         for number in set(self.agents["kind"][observers].tolist()):
             needs |= self.setting.kinds[number - 1].statistics
-        rounded = Statistic.LIKELIHOODS in needs and self.agents["rounded"][observers].any()
+        rounded = Statistic.LIKELIHOODS in needs and self.agents["sees_rounded"][observers].any()
         return Statistic.NOTHING if rounded else needs
 
     def decide(self, agent: int, observation: Observation) -> bool:
@@ -160,10 +160,11 @@ class Ledger:
             counters[CANCEL_FROM] = 4 * reduced.limbs * (reduced.limbs < _LONGEST_CANCELLED)
 
     def _complete(self, agent: int, factor: Factor, cases: Ints) -> None:
+        self.workspace.charge_python(self.responder.work(agent, len(factor)))
         levels = None
         if self._levels and self.agents["decided"][agent] == LEVELS_IN_PYTHON:
             levels = self._levels(agent, factor)
-        elif self.setting.kind(agent).smooth or self.agents["rounded"][agent]:
+        elif not self._levels and (self.setting.kind(agent).smooth or self.agents["sees_rounded"][agent]):
             factor = self._in_floats(factor)
         self.workspace.require(16 * WORD * len(factor))
         try:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..compiled import Floats, Ints
-from ..model import Pair, Setting
+from ..model import Gaussian, Logit, Pair, Setting, pure_parts
 from ..model.numbers import log_ratio
 from ..network import Network
 from .arithmetic import NodeKind, SmoothKind, form_of
@@ -17,6 +17,8 @@ from .rules import votes_behind
 #: Gives the votes and the position of each variable that the agent sees.
 Observed = Callable[[], tuple[dict[int, int], dict[int, int]]]
 
+_AGENT_WORK, _ROW_WORK, _INTEGRAL_WORK = 4000, 15, 11_000
+
 
 class Responder:
     """Asks the model what an agent does on each row of a factor."""
@@ -26,6 +28,18 @@ class Responder:
         #: A smooth agent has a case for each row. These are the model's cases behind them.
         self.cases_behind: dict[int, Ints] = {}
         self._weighed: dict[tuple[object, ...], tuple[int, float]] = {}
+
+    def work(self, agent: int, rows: int) -> int:
+        """About what it takes to complete an agent's cases."""
+        kind = self._setting.kind(agent)
+        logit = any(isinstance(pure, Logit) for pure, _ in pure_parts(kind.behaviour))
+        integrating = _INTEGRAL_WORK * (logit and isinstance(kind.signal, Gaussian))
+        naive = (
+            (kind.shape[0] > 1)
+            * (_ROW_WORK + int(self._network.starts[agent + 1] - self._network.starts[agent]))
+            * 10
+        )
+        return _AGENT_WORK + rows * (_ROW_WORK + integrating + naive)
 
     def cases(self, agent: int, factor: Factor, begun: Ints, levels: Ints | None, observed: Observed) -> Ints:
         """Each row's case, from what the kernel has ``begun``. A smooth agent gets a node kind of its own."""

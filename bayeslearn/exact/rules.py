@@ -9,7 +9,7 @@ import numpy as np
 from ..compiled import Ints
 from .arithmetic import NodeKind, Weights
 from .kernels import layout
-from .kernels.layout import CERTAIN, NODE_HEADER, OUTPUTS, PLAIN, SYMMETRIC, UNIT_NODE, USED
+from .kernels.layout import CERTAIN, NODE_HEADER, PLAIN, SYMMETRIC, UNIT_NODE, USED
 from .workspace import WORD, Workspace
 
 _UNIT = (0, 0, 1, CERTAIN, SYMMETRIC, 0, 0)
@@ -122,9 +122,6 @@ class Rules:
         """A node's variables, outputs first."""
         scope: list[int] = self.pool[at + NODE_HEADER : at + NODE_HEADER + self.pool.item(at)].tolist()
         return scope
-
-    def parents(self, at: int) -> list[int]:
-        return self.scope(at)[self.pool.item(at + OUTPUTS) :]
 
     def node(self, at: int) -> Node:
         width, outputs, entries, kind, _ = self.pool[at : at + NODE_HEADER].tolist()

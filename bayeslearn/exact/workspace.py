@@ -25,6 +25,7 @@ UNLIMITED = 2**60
 WORK_PER_SECOND = 100_000_000
 UNBROKEN_WORK = WORK_PER_SECOND // 10  # a kernel that may do more runs in a thread, so that Ctrl-C is heard
 CALL_WORK = 2000  # what a call from Python costs
+_NEVER_REFUSED = 50_000
 _SMALL_WORDS = 2**21
 _UNCOUNTED_WORDS = 1024
 _WORK_PER_BYTE = 2
@@ -78,6 +79,15 @@ class Workspace:
         if work > self.work_left:
             raise AllowanceSpent
         self.counters[WORK_DONE] += work
+
+    def charge_python(self, work: int) -> None:
+        """Python cannot be stopped halfway, so a long step is refused beforehand. A short one never is."""
+        if work <= _NEVER_REFUSED:
+            self.counters[WORK_DONE] += work
+        elif time.time() + work / WORK_PER_SECOND > self.deadline:
+            raise PastDeadline
+        else:
+            self.charge(work)
 
     def require(self, size: int) -> None:
         """Refuse unless ``size`` more bytes fit."""

@@ -103,7 +103,10 @@ def log_ratio(weights: Pair) -> float:
     if not zero or not one:
         return math.inf if one else -math.inf if zero else math.nan
     ratio = Fraction(one, zero)
-    return math.log(ratio.numerator) - math.log(ratio.denominator)
+    doublings = (
+        ratio.numerator.bit_length() - ratio.denominator.bit_length()
+    )  # a float may not hold the ratio
+    return math.log(ratio / Fraction(2) ** doublings) + doublings * math.log(2)
 
 
 def real_text(value: float) -> str:

@@ -27,7 +27,8 @@ from .layout import (
 _WORTH_REMEMBERING = 3000
 _VISIT_WORK, _LEAF_WORK = 2, 15
 _SHARED, _SEALED, _DROPPED = range(3)
-_PAST_THE_LAW = _BEHIND_A_LAW = -1
+_PAST_THE_LAW = -1  # the status of a walk that cannot use the remembered law
+_BEHIND_A_LAW = -1  # the mark of that law's ancestors
 
 
 @inner

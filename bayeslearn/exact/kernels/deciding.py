@@ -128,7 +128,7 @@ def find_cases(
         if is_zero(offset(row, 1), 2 * limbs):
             cases[i] = IMPOSSIBLE
             continue
-        if not agent.rounded and is_faint(offset(row, 1), limbs) and is_faint(offset(row, 2), limbs):
+        if not agent.sees_rounded and is_faint(offset(row, 1), limbs) and is_faint(offset(row, 2), limbs):
             return IN_DOUBT
         if thresholds[ROWS] and agent.decided != LEVELS_IN_PYTHON:
             level = _level(factor, row, thresholds, as_floats, products)

@@ -133,7 +133,7 @@ def eliminate_in_turn(
             if status != DONE:
                 return status
             exact = exact or (
-                not agent.rounded and _is_short(pool, steps, control[LEAVES], address(integers))
+                not agent.sees_rounded and _is_short(pool, steps, control[LEAVES], address(integers))
             )
             arithmetic = address(integers) if exact else address(first_arithmetic)
             status = contract(pool, variables, steps, arithmetic, space, room, control)

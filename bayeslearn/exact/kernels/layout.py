@@ -76,7 +76,7 @@ AGENT = np.dtype(
     [
         ("kind", np.int64),
         ("decided", np.int64),  # IN_KERNEL, or what Python does
-        ("rounded", np.int64),  # whether what it sees rests on rounded responses
+        ("sees_rounded", np.int64),  # whether what it sees rests on rounded responses
         ("depth", np.int64),  # the length of the longest chain of observations that ends in it
         ("independent", np.int64),  # whether those whom it sees are known to have no ancestor in common
         ("folds", np.int64),  # control[FOLDS] when it was offered as a twin

@@ -45,7 +45,7 @@ def _alike(
     if (
         first.kind != second.kind
         or first.independent != second.independent
-        or first.rounded != second.rounded
+        or first.sees_rounded != second.sees_rounded
     ):
         return False
     if first.independent and first.summaries_end:  # its summaries are of other variables

@@ -1,5 +1,6 @@
 """Finds the law of a few variables from their ancestors alone."""
 
+import contextlib
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -48,7 +49,7 @@ class Elimination:
 
     def by_tree(self) -> Factor:
         """Join in the order that keeps factors narrow. That suits sparse networks."""
-        return self._run(self._plan(keep_wanted=True, improve=True), self._slices)
+        return self._run(self._plan(keep_wanted=True, improve=True))
 
     def forward(self) -> Factor:
         """Join parents first, so that impossible patterns never arise. That suits dense networks."""
@@ -62,7 +63,7 @@ class Elimination:
         )
         steps["parent"][steps["left"][joins]] = steps["parent"][steps["right"][joins]] = joins
         steps["parent"][-1] = NONE
-        return self._run(steps, None)
+        return self._run_whole(steps)
 
     def folded(self, votes: Mapping[int, int], needs: Statistic) -> Observation:
         """Join by a tree, and fold each wanted variable into a summary once nothing else depends on it."""
@@ -86,13 +87,21 @@ class Elimination:
             workspace.call(anneal, rules.pool, rules.variables, steps, workspace.work_left // 6)
         return steps
 
-    def _run(self, steps: Records, slices: Slices | None) -> Factor:
-        rules = self.calculator.rules
-        if slices and self.calculator.workspace.work_left >= _SLICE_FROM_WORK:
+    def _run(self, steps: Records) -> Factor:
+        """A large plan runs in slices, and so does one that is too large for the memory as a whole."""
+        slices = self._slices
+        if slices and self.calculator.workspace.work_left < _SLICE_FROM_WORK:
+            with contextlib.suppress(OutOfRoom):
+                return self._run_whole(steps)
+        if slices:
             try:
                 return slices.run(steps)
             except OutOfRoom:  # a single rule may be larger than a slice's space
                 self._slices = None
+        return self._run_whole(steps)
+
+    def _run_whole(self, steps: Records) -> Factor:
+        rules = self.calculator.rules
         arguments = rules.pool, rules.variables, steps, self.calculator.arithmetic.updated()
         _, space = self.calculator.workspace.call(calls.run_plan, *arguments)
         free = [x for x in self.wanted if not rules.variables["fixed"][x]]

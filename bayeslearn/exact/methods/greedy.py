@@ -36,6 +36,8 @@ class Greedy:
             workspace.allow(allowance)
             try:
                 stuck = self._run(ledger.sequence)
+            except AllowanceSpent:
+                stuck = True
             except OutOfRoom:
                 if not ledger.agents["case_law"][agent]:
                     raise
