@@ -49,11 +49,10 @@ class Queries:
         return Joint([row[0] for row in rows], [row[1] for row in rows], sum(row[1][0] for row in rows))
 
     def _whole_law(self, wanted: list[int]) -> Factor:
-        if (
-            self._rounded
-            and (law := self._law(self.calculator(False, wanted, {}), wanted)).floats.min() > _FAINT
-        ):
-            return law
+        if self._rounded:
+            law = self._law(self.calculator(False, wanted, {}), wanted)
+            if law.floats.min() > _FAINT:
+                return law
         return self._law(self.calculator(True, wanted, {}), wanted)
 
     def likelihoods(self, actions: Mapping[int, int]) -> tuple[Fraction, Fraction]:
@@ -100,15 +99,9 @@ class Queries:
             crowd = self.rules.crowds[at]
             if members := named.intersection(crowd.members):
                 ones, free = sum(evidence.get(x, 0) for x in members), sorted(members - evidence.keys())
+                unnamed, kinds = len(crowd.members) - len(members), calculator.arithmetic.kinds
                 try:
-                    calculator.rules.add_count(
-                        crowd,
-                        len(crowd.members) - len(members),
-                        ones,
-                        free,
-                        calculator.arithmetic.kinds,
-                        workspace,
-                    )
+                    calculator.rules.add_count(crowd, unnamed, ones, free, kinds, workspace)
                 except PastLimit as refusal:
                     raise self._too_large(refusal) from None
         return calculator

@@ -133,12 +133,8 @@ def carry(
     pool, space, control = address(pool_array), address(space_array), address(control_array)
     agents, variables, arithmetic = address(agent_array), address(variable_array), address(arithmetic_array)
     starts, seen, observed = address(start_array), address(seen_array), address(observed_array)
-    factor, frontier, room, used = (
-        address(factor_array),
-        address(frontier_array),
-        len(space_array) - FRONTIER_SIZE,
-        0,
-    )
+    factor, frontier = address(factor_array), address(frontier_array)
+    room, used = len(space_array) - FRONTIER_SIZE, 0
     frontier[ADVANCED], tentative = 0, offset(space, room)
     if lacks(room, 0, control):
         return NO_ROOM
@@ -172,9 +168,7 @@ def carry(
             if pauses(control):
                 return PAUSED
         if agent.span and last_seen[number] > frontier[REACHED]:
-            if agent.span == 1 and _holds(
-                frontier, factor[MASK], variables, agent.shown
-            ):  # a copy adds nothing
+            if agent.span == 1 and _holds(frontier, factor[MASK], variables, agent.shown):  # it is a copy
                 until = offset(frontier, FRONTIER_UNTIL + variables[agent.shown].position)
                 until[0] = max(until[0], last_seen[number])
             else:

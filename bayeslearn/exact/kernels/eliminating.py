@@ -56,9 +56,35 @@ def _are_roots(pool: Words, steps: Records, leaves: int) -> bool:
     return widest == 1
 
 
+@inner
+def _gather(
+    agent: Records,
+    exact: bool,
+    pool: Words,
+    variables: Records,
+    steps: Records,
+    observed: Words,
+    control: Words,
+) -> int:
+    count = control[OBSERVED]
+    if (agent.independent or count == 1) and gather_marginals(
+        pool, variables, steps, observed, count, exact, control
+    ):
+        return DONE
+    return gather(pool, variables, steps, observed, count, exact, control)
+
+
+@inner
+def _plan(pool: Words, variables: Records, steps: Records, space: Words, room: int, control: Words) -> int:
+    if plan_small(pool, variables, steps, space, room, control):
+        return DONE
+    status = plan_greedily(pool, variables, steps, space, room, control)
+    return assign_positions(pool, variables, steps, space, room, control) if status == DONE else status
+
+
 @lean_kernel
 def eliminate_in_turn(
-    agenda: Ints,
+    sequence: Ints,
     start_array: Ints,
     seen_array: Ints,
     first_arithmetic: Ints,
@@ -67,7 +93,7 @@ def eliminate_in_turn(
     variable_array: Records,
     step_array: Records,
     observed_array: Ints,
-    twins: Ints,
+    twin_array: Ints,
     pool_array: Ints,
     most_observed: int,
     space_array: Ints,
@@ -76,14 +102,10 @@ def eliminate_in_turn(
     """Go on from ``control[TURN]``. On any status but DONE and PAUSED, it is about the agent at that turn."""
     pool, space, control = address(pool_array), address(space_array), address(control_array)
     agents, variables, steps = address(agent_array), address(variable_array), address(step_array)
-    starts, seen, observed, room = (
-        address(start_array),
-        address(seen_array),
-        address(observed_array),
-        len(space_array),
-    )
-    while control[TURN] < len(agenda):
-        number = agenda[control[TURN]]
+    starts, seen, observed = address(start_array), address(seen_array), address(observed_array)
+    twins, room, pool_size = address(twin_array), len(space_array), len(pool_array)
+    while control[TURN] < len(sequence):
+        number = sequence[control[TURN]]
         agent, degree = agents[number], starts[number + 1] - starts[number]
         for i in range(starts[number], starts[number + 1]):
             if agents[seen[i]].case_law == ABANDONED:
@@ -91,61 +113,42 @@ def eliminate_in_turn(
         if agent.case_law != UNSOLVED:
             control[TURN] += 1
             continue
-        status = take_over(
-            number, starts, seen, agents, variables, address(twins), pool, len(pool_array), control
-        )
         exact, before = first_arithmetic[first_arithmetic[0] + LIMBS] > 0, control[WORK_DONE]
-        while status == NO_TWIN or status == IN_DOUBT:  # noqa: SIM109
+        may_prove_independent = not agent.independent
+        while True:
+            status = take_over(number, starts, seen, agents, variables, twins, pool, pool_size, control)
+            if status != NO_TWIN:
+                break
             observe(agents, variables, offset(seen, starts[number]), degree, observed, control)
-            count, exact, status = control[OBSERVED], exact or status == IN_DOUBT, DONE
-            if count > most_observed:
-                return OVER_WORK
-            independent = agent.independent or count == 1
-            if not (
-                independent and gather_marginals(pool, variables, steps, observed, count, exact, control)
+            if (
+                control[OBSERVED] > most_observed
+                or _gather(agent, exact, pool, variables, steps, observed, control) != DONE
             ):
-                status = gather(pool, variables, steps, observed, count, exact, control)
-                if (
-                    status == DONE
-                    and not agent.independent
-                    and control[LEAVES] == count == degree
-                    and _are_roots(pool, steps, count)
-                ):
-                    agent.independent = 1
-                    status = take_over(
-                        number,
-                        starts,
-                        seen,
-                        agents,
-                        variables,
-                        address(twins),
-                        pool,
-                        len(pool_array),
-                        control,
-                    )
-                    if status != NO_TWIN:
-                        break
-                    status = DONE
-            if status == DONE and not plan_small(pool, variables, steps, space, room, control):
-                status = plan_greedily(pool, variables, steps, space, room, control)
-                if status == DONE:
-                    status = assign_positions(pool, variables, steps, space, room, control)
-            if status != DONE:
-                return status
-            exact = exact or (
-                not agent.sees_rounded and _is_short(pool, steps, control[LEAVES], address(integers))
+                return OVER_WORK
+            if (
+                may_prove_independent
+                and control[LEAVES] == control[OBSERVED] == degree
+                and _are_roots(pool, steps, degree)
+            ):
+                agent.independent, may_prove_independent = 1, False
+                continue  # which may give it a twin
+            short = not (exact or agent.sees_rounded) and _is_short(
+                pool, steps, control[LEAVES], address(integers)
             )
-            arithmetic = address(integers) if exact else address(first_arithmetic)
-            status = contract(pool, variables, steps, arithmetic, space, room, control)
+            arithmetic = address(integers) if exact or short else address(first_arithmetic)
+            status = _plan(pool, variables, steps, space, room, control)
+            if status == DONE:
+                status = contract(pool, variables, steps, arithmetic, space, room, control)
             if status == DONE:
                 status = decide(
-                    number, degree, agents, variables, observed, space, arithmetic, pool, len(pool_array),
-                    space, factor_size(space), room, control,
+                    number, degree, agents, variables, observed, space, arithmetic, pool, pool_size, space,
+                    factor_size(space), room, control,
                 )  # fmt: skip
             if status == DONE:
-                remember(
-                    space, control[WORK_DONE] - before, observed, variables, pool, len(pool_array), control
-                )
+                remember(space, control[WORK_DONE] - before, observed, variables, pool, pool_size, control)
+            if status != IN_DOUBT:
+                break
+            exact = True
         if status != DONE:
             return status
         if 0 < control[CANCEL_FROM] <= pool[agent.marginal + LIMBS]:
