@@ -54,3 +54,5 @@ from .symbolic.result import SymbolicSolution as SymbolicSolution
 from .symbolic.solving import solve_symbolic as solve_symbolic
 from .symbolic.verdicts import Verdict as Verdict
 from .symbolic.verdicts import decide as decide
+
+__version__: str
