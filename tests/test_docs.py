@@ -1,14 +1,17 @@
 """Runs every example in the manual: Python blocks as doctests or scripts, and console lines in a shell."""
 
 import doctest
-import importlib
+import importlib.metadata
 import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+
+import bayeslearn as bl
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,12 +29,27 @@ def run_python(text, namespace, name):
 
 
 def run_console(text):
+    """Each command must succeed and, if any output is shown below it, print that."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for line in re.findall(r"^\$ (.*)", text, re.MULTILINE):
+    for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+        line, _, shown = example.partition("\n")
         done = subprocess.run(
-            line, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+            line,
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            env=os.environ | {"PATH": path},
         )
-        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        assert done.returncode == 0, f"{line}\n{done.stdout}"
+        if shown.strip():
+            assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), f"{line}\n{done.stdout}"
+
+
+def test_a_console_example_must_print_what_it_shows():
+    run_console("$ echo one two three\none ... three\n$ echo unshown\n")
+    with pytest.raises(AssertionError, match="echo one"):
+        run_console("$ echo one\ntwo\n")
 
 
 @pytest.mark.examples
@@ -59,7 +77,27 @@ def test_docstring_examples_run(tmp_path, monkeypatch):
     assert sources
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_their_headings(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_citation_and_the_changelog_have_the_packages_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert bl.__version__ == importlib.metadata.version("bayeslearn")
+    assert f"\nversion: {version}\ndate-released: " in (ROOT / "CITATION.cff").read_text("utf-8")
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
