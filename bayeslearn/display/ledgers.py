@@ -1,23 +1,22 @@
 """The running total that an agent keeps of its evidence: odds, naive odds, or votes.
 
-A ledger words each step. What the agent then does comes from its rule, or from the model's own definition.
+A ledger words each step. What the agent then does comes from the model's own definition.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm
+from math import gcd
 from typing import Any, NamedTuple, Protocol
 
 from ..errors import InputError
-from ..model import Evidence, Kind, Number, Statistic, chance_of_one, lean
-from ..solution.decision import Decision
+from ..inference import Joint
+from ..model import Evidence, Kind, Number, Statistic, chance_of_one, lean, posterior
 from ..solution.result import Solution
-from ..solution.rules import Rule
 from . import wording
 
 TRUSTED_DIGITS = 11
+_IMPOSSIBLE = None, 0, 0
 _OTHER_UNITS = {Statistic.NOTHING: "", Statistic.MARGIN: "Votes", Statistic.NAIVE_LIKELIHOODS: "Naive odds"}
 
 
@@ -44,7 +43,7 @@ Closing = list[tuple[Entry, Outcome]]
 class Ledger(Protocol):
     """Its state is all that it remembers of the actions so far."""
 
-    listed: bool  #: whether its states count against the page's limit on observations
+    listed: bool  #: whether its states count against the page's limit, as the observations of a law do
 
     def open(self) -> tuple[Entry, Any]:
         """The entry and the state before any evidence."""
@@ -66,56 +65,53 @@ def unit_of(kind: Kind) -> str:
     return _OTHER_UNITS.get(kind.statistics, "Odds")
 
 
-def ledger_of(solution: Solution, turn: int, max_observations: int) -> Ledger:
-    """The ledger that suits an agent's behaviour."""
+def ledger_of(solution: Solution, turn: int, law: Joint | None) -> Ledger:
+    """The ledger that suits an agent's behaviour. One that weighs odds has the law of its observations."""
     kind = solution.setting.kind(turn)
-    if weighs_odds(kind):
-        rule = solution.rule(solution.order[turn], max_observations=max_observations)
-        return Odds(rule, kind, solution.setting.rounded)
+    if law:
+        return Odds(solution, turn, law)
     return NaiveOdds(solution, turn) if kind.statistics == Statistic.NAIVE_LIKELIHOODS else Votes(kind)
 
 
+class Beginning(NamedTuple):
+    """The first actions of an observation. ``next`` numbers the beginning that each further action makes."""
+
+    weights: tuple[int, int]  #: in the ratio of its likelihoods, in lowest terms
+    next: tuple[int | None, ...] = ()
+    actions: tuple[int, ...] = ()  #: of a whole observation, if more than its odds matter
+
+
 class Odds:
-    """The state is the actions so far. Each adds its likelihood ratio, given those before it."""
+    """Each action adds its likelihood ratio, given those before it. The state numbers a ``Beginning``."""
 
-    listed = True
+    listed = False
 
-    def __init__(self, rule: Rule, kind: Kind, rounded: bool) -> None:
-        self._rounded = rounded
-        self._prior, self._by_odds_alone = _prior_odds(kind), kind.statistics == Statistic.LIKELIHOODS
-        self._closings: dict[Hashable, Closing] = {}
-        self._decisions: dict[tuple[int, ...], list[Decision]] = defaultdict(list)
-        for decision in rule:
-            self._decisions[tuple(decision.seen.values())].append(decision)
-        self._weights = _with_beginnings({seen: d[0].seen_likelihoods for seen, d in self._decisions.items()})
+    def __init__(self, solution: Solution, turn: int, law: Joint) -> None:
+        if solution.setting.rounded and not min(map(min, law.weights)) / law.denominator:
+            raise InputError(
+                "a logit agent errs too rarely for floats to hold; lower its precision, or use bayes"
+            )
+        self._setting, self._kind = solution.setting, solution.setting.kind(turn)
+        self._sees, self._sees_rounded = solution.network.sees(turn), bool(solution.sees_rounded[turn])
+        self._prior, self._rounded = _prior_odds(self._kind).as_integer_ratio(), solution.setting.rounded
+        self._beginnings = _beginnings(law, self._kind.statistics == Statistic.LIKELIHOODS)
 
-    def open(self) -> tuple[Entry, tuple[int, ...]]:
-        return Entry("", None, wording.odds(self._prior)), ()
+    def open(self) -> tuple[Entry, int]:
+        return Entry("", None, wording.odds(Fraction(*self._prior))), len(self._beginnings) - 1
 
-    def step(self, state: tuple[int, ...], depth: int, action: int) -> tuple[Entry, Hashable] | None:
-        if (longer := (*state, action)) not in self._weights:
+    def step(self, state: int, depth: int, action: int) -> tuple[Entry, int] | None:
+        before = self._beginnings[state]
+        if (after := before.next[action]) is None:
             return None
-        return _weighed(
-            self._prior.as_integer_ratio(), self._weights[state], self._weights[longer], self._rounded
-        ), longer
+        return _weighed(self._prior, before.weights, self._beginnings[after].weights, self._rounded), after
 
-    def close(self, state: tuple[int, ...]) -> Closing:
-        key = self._weights[state] if self._by_odds_alone else state
-        if key not in self._closings:
-            decisions = self._decisions[state]
-            zero, one = self._weights[state]
-            before = self._prior * one / zero
-            entries = [
-                _multiplied(before, Fraction(each.posterior_odds), self._rounded) for each in decisions
-            ]
-            beliefs = [
-                f"P(blue) {wording.belief(_kept(each.posterior, self._rounded))}." for each in decisions
-            ]
-            choices = [
-                (each.chance_of_one, isinstance(each.behaviour, str) and each.tie) for each in decisions
-            ]
-            self._closings[key] = list(zip(entries, _outcomes(choices, beliefs), strict=True))
-        return self._closings[key]
+    def close(self, state: int) -> Closing:
+        (zero, one), _, actions = self._beginnings[state]
+        seen, likelihoods = dict(zip(self._sees, actions, strict=False)), (Fraction(zero), Fraction(one))
+        evidence = Evidence(likelihoods, rounded=self._sees_rounded)
+        if seen:
+            evidence = self._setting.evidence(seen, likelihoods, self._sees_rounded)
+        return _closing_on_odds(evidence, self._kind, self._rounded)
 
 
 class NaiveOdds:
@@ -171,23 +167,35 @@ def _prior_odds(kind: Kind) -> Fraction:
     return kind.prior / (1 - kind.prior)
 
 
-def _with_beginnings(law: dict[tuple[int, ...], Any]) -> dict[tuple[int, ...], tuple[int, int]]:
-    """The weight in each state of every observation and of each of its beginnings, over one denominator."""
-    ratios = {seen: (zero.as_integer_ratio(), one.as_integer_ratio()) for seen, (zero, one) in law.items()}
-    if not all(zero[0] and one[0] for zero, one in ratios.values()):
-        raise InputError(
-            "a logit agent errs too rarely for floats to hold; lower its precision, or use bayes"
-        )
-    scale = lcm(*{under for pair in ratios.values() for _, under in pair})
-    level = {seen: (a * scale // b, c * scale // d) for seen, ((a, b), (c, d)) in ratios.items()}
-    weights = dict(level)
+def _beginnings(law: Joint, by_odds_alone: bool) -> list[Beginning]:
+    """All beginnings of the observations, and last the empty one. Those that continue alike are one."""
+    numbers: dict[tuple[Any, ...], int] = {}
+
+    def entered(zero: int, one: int, *rest: Any) -> tuple[int | None, int, int]:
+        common = gcd(zero, one)
+        return numbers.setdefault(((zero // common, one // common), *rest), len(numbers)), zero, one
+
+    level = {
+        seen: entered(*weights, (), () if by_odds_alone else seen)
+        for seen, weights in zip(law.patterns, law.weights, strict=True)
+    }
     while () not in level:
-        shorter: dict[tuple[int, ...], tuple[int, int]] = {}
-        for seen, (zero, one) in level.items():
-            other_zero, other_one = shorter.get(seen[:-1], (0, 0))
-            shorter[seen[:-1]] = zero + other_zero, one + other_one
-        weights |= (level := shorter)
-    return weights
+        longer, level = level, {}
+        for seen in dict.fromkeys(seen[:-1] for seen in longer):
+            low, high = longer.get((*seen, 0), _IMPOSSIBLE), longer.get((*seen, 1), _IMPOSSIBLE)
+            level[seen] = entered(low[1] + high[1], low[2] + high[2], (low[0], high[0]))
+    return [Beginning(*fields) for fields in numbers]
+
+
+@lru_cache(maxsize=2**12)  # many agents of a network come to the same odds
+def _closing_on_odds(evidence: Evidence, kind: Kind, rounded: bool) -> Closing:
+    (zero, one), clues = evidence.likelihoods, kind.signal.finite.clues
+    before = _prior_odds(kind) * one / zero
+    entries = [_multiplied(before, before * one / zero, rounded) for (zero, one), _ in clues]
+    beliefs = [
+        f"P(blue) {wording.belief(_kept(posterior(evidence, clue, kind.prior), rounded))}." for clue in clues
+    ]
+    return list(zip(entries, _outcomes_on(evidence, kind, beliefs), strict=True))
 
 
 @lru_cache(maxsize=2**14)  # whole numbers, since fractions are slow to hash
@@ -212,7 +220,8 @@ def _counted(votes: tuple[int, int], vote: int) -> tuple[Entry, tuple[int, int]]
     return Entry(f"+ {abs(vote)}", int(vote > 0) if vote else None, f"{ones} : {zeros}"), (zeros, ones)
 
 
-def _outcomes_on(evidence: Evidence, kind: Kind) -> list[Outcome]:
+def _outcomes_on(evidence: Evidence, kind: Kind, beliefs: Sequence[str] = ()) -> list[Outcome]:
+    """The outcome of each value of the signal. Only a pure behaviour is said to tie."""
     choices = [
         (
             chance_of_one(kind.behaviour, evidence, clue, kind.prior, kind.ties),
@@ -220,15 +229,10 @@ def _outcomes_on(evidence: Evidence, kind: Kind) -> list[Outcome]:
         )
         for clue in kind.signal.finite.clues
     ]
-    return _outcomes(choices, [""] * len(choices))
-
-
-def _outcomes(choices: Sequence[tuple[Number, bool]], beliefs: Sequence[str]) -> list[Outcome]:
-    """From the chance of action 1 with each value of the signal, and whether a pure behaviour ties there."""
     ignored = len({chance for chance, _ in choices}) == 1
     return [
         Outcome(float(chance), ignored, belief, _reason(chance, tie))
-        for (chance, tie), belief in zip(choices, beliefs, strict=True)
+        for (chance, tie), belief in zip(choices, beliefs or [""] * len(choices), strict=True)
     ]
 
 

@@ -71,8 +71,7 @@ class Scene:
                 [solve(self.G, q, model=model, **options) for model in self.models.values()]
                 for q in self.accuracies.values()
             ]
-            workings.check_room(solution for by_model in solved for solution in by_model)
-            rules = [[_roots(solution, workings) for solution in by_model] for by_model in solved]
+            roots = iter(workings.add([solution for by_model in solved for solution in by_model]))
         except TooLargeError:
             raise TooLargeError(
                 f"under the order {name!r} the network is too large for the page, whose decision tables hold "
@@ -86,7 +85,7 @@ class Scene:
                 "name": plain_text(name),
                 "agents": [self._numbers[label] for label in first.order],
                 "sees": [[turns[label] for label in seen] for seen in first.sees.values()],
-                "solutions": [list(map(_described, *both)) for both in zip(solved, rules, strict=True)],
+                "solutions": [[_described(each, next(roots)) for each in by_model] for by_model in solved],
                 "lines": workings.data(),
             }
         )
@@ -126,10 +125,6 @@ class Scene:
             "orders": self._orders,
             "slides": self._slides,
         }
-
-
-def _roots(solution: Solution, workings: Workings) -> list[int]:
-    return [workings.add(solution, turn) for turn in range(len(solution.order))]
 
 
 def _described(solution: Solution, rules: list[int]) -> dict[str, Any]:

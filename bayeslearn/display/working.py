@@ -4,13 +4,14 @@ The page walks from the root through the actions seen, in turn, to the agent's o
 has the outcome. So its script needs to know nothing of any behaviour.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from ..errors import TooLargeError
+from ..inference import Joint
 from ..solution.result import Solution
-from .ledgers import Entry, Outcome, ledger_of, weighs_odds
+from .ledgers import Entry, Ledger, Outcome, ledger_of, weighs_odds
 
 
 class Line(NamedTuple):
@@ -28,19 +29,26 @@ class Workings:
         self.room = room
         self._numbers: dict[Line, int] = {}
 
-    def check_room(self, solutions: Iterable[Solution]) -> None:
-        """Refuse early, since to count observations costs far less than to word them."""
-        trial = Workings(self.room)
-        for solution in solutions:
-            for turn in range(len(solution.order)):
-                if weighs_odds(solution.setting.kind(turn)):
-                    joint = solution.inference.joint(solution.network.sees(turn), max(trial.room, 1))
-                    trial._take_room(len(joint.patterns))
+    def add(self, solutions: Sequence[Solution]) -> list[list[int]]:
+        """Add each agent's tree, and return the numbers of the roots, by solution and turn."""
+        # All laws come first, since to count observations and refuse costs far less than to word them.
+        laws = [[self._law(solution, turn) for turn in range(len(solution.order))] for solution in solutions]
+        return [
+            [
+                self._root(ledger_of(solution, turn, law), len(solution.network.sees(turn)))
+                for turn, law in enumerate(by_turn)
+            ]
+            for solution, by_turn in zip(solutions, laws, strict=True)
+        ]
 
-    def add(self, solution: Solution, turn: int) -> int:
-        """Add an agent's tree, and return the number of its root."""
-        ledger, seen = ledger_of(solution, turn, max(self.room, 1)), len(solution.network.sees(turn))
+    def _law(self, solution: Solution, turn: int) -> Joint | None:
+        if not weighs_odds(solution.setting.kind(turn)):
+            return None
+        law = solution.inference.joint(solution.network.sees(turn), max(self.room, 1))
+        self._take_room(len(law.patterns))
+        return law
 
+    def _root(self, ledger: Ledger, seen: int) -> int:
         @cache
         def branches(state: Hashable, depth: int) -> tuple[int | None, ...]:
             if depth == seen:

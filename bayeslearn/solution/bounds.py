@@ -1,4 +1,4 @@
-"""Proved bounds on the network quality, in time linear in the edges. docs/solving.md has the proofs."""
+"""Proved bounds on the network quality, in time linear in the edges. docs/methods.md has the proofs."""
 
 import functools
 import math
