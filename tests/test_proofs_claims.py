@@ -151,6 +151,21 @@ def test_a_hubs_interval_holds_its_accuracy():
         assert float(interval) == pytest.approx(binom.sf(leaves // 2, leaves + 1, 0.502), abs=1e-9)
 
 
+def test_unanimity_is_weaker_than_a_signal_at_the_hubs_own_accuracies():
+    """With neither the closed forms nor the round accuracies: the engine finds the rules itself."""
+    right, wrong = weak_signals.ACCURACY, 1 - weak_signals.ACCURACY
+    hubs = {
+        kind: Fraction(f"{binom.sf(leaves // 2, leaves + 1, float(right)):.8f}")
+        for kind, leaves in weak_signals.LEAVES.items()
+    }
+    G, watched = weak_signals.core()
+    solution = bl.solve(G, {v: hubs.get(v[0], right) for v in G})
+    W, R = (solution.probability(dict.fromkeys(watched, action), theta=1) for action in (0, 1))
+    ratio = (right**2 + 2 * right * wrong * R) / (wrong**2 + 2 * right * wrong * W)
+    assert 1 < ratio < right / wrong
+    assert float(ratio) == pytest.approx(1.00462536, abs=1e-8)
+
+
 @pytest.mark.parametrize("ties", ["own", "coin", "neighbors", "zero"])
 def test_the_plain_computation_agrees_with_the_oracle(ties):
     rng = random.Random(ties)

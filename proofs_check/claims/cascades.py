@@ -228,11 +228,13 @@ def seeded_by_a_hub(leaves: int, later: int, seed: int) -> Sees:
 
 @claim(
     OURS,
-    "For constant p in (0, 1) and every q, all Bayesian agents of G(n, p) are wrong with a probability that "
-    "is bounded away from 0. It suffices that the first two are wrong, the next s see just those two, a hub "
-    "sees all of these, and each later agent sees somebody from the hub on.",
+    "For constant p in (0, 1), every q and an order that is independent of the graph, all Bayesian agents of "
+    "G(n, p) are wrong with a probability that is bounded away from 0. It suffices that the first two see "
+    "nobody and are wrong, the next s see just those two, a hub sees all of these, and each later agent sees "
+    "somebody from the hub on.",
     rests_on=(ENGINE, ALGEBRA),
-    effect="This proves the result of 4.1.3 without first-two-cascade.",
+    effect="This gives the result of 4.1.3 without first-two-cascade. The proof is in docs/herding.md; only "
+    "its algebra and some instances are checked here.",
 )
 def constant_p_cascade(scope: Scope) -> Evidences:
     a, s = sympy.symbols("a s", positive=True)

@@ -144,7 +144,7 @@ def early_agents_forest(scope: Scope) -> Evidences:
     "4.1.5",
     "If 1 - p = O(n^epsilon)/n for some epsilon in (0, 1), no order learns.",
     ASYMPTOTIC,
-    reading='the "probability O(1)" of herding stands for Omega(1), which the argument needs',
+    reading="the printed O(1) for the probability of herding stands for Omega(1), which the argument needs",
     effect="The proof rests on unanimity-herding.",
 )
 def nearly_complete_no_learning(scope: Scope) -> Evidences:

@@ -64,8 +64,9 @@ def simulated_lead(p: float, runs: int) -> float:
     reading="in most columns of Tables 2 and 3, or else on average over those up to p = 0.05, past which the "
     "text calls the orders interchangeable",
     weight=Weight.SLIP,
-    effect="None on any theorem. It leads in 4 of the 9 printed columns, and in 3 of the first 4, but by far "
-    "less than it trails at p = 0.005.",
+    effect="None on any theorem. It leads in 4 of the 9 printed columns. These include all three from "
+    "p = 0.01 to 0.05, which the text may have meant, but there it leads by far less than it trails at "
+    "p = 0.005.",
 )
 def high_value_ahead(scope: Scope) -> Evidences:
     leads = {p: column[HIGH_VALUE] - column[TWO_NEIGHBORS] for p, column in columns().items()}
