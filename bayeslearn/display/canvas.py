@@ -136,3 +136,21 @@ def finish(ax: Axes, x: str, y: str, entries: Mapping[Any, str], legend_title: s
     ax.set_axisbelow(True)
     ax.legend(entries.keys(), entries.values(), title=legend_title, alignment="left", framealpha=0.85)
     return ax
+
+
+def finish_below_legend(ax: Axes, x: str, y: str, entries: Mapping[Any, str], notes: list[str]) -> Axes:
+    """The same for data that can lie anywhere in the axes: the legend stands above them."""
+    finish(ax, x, y, entries)
+    title = "; ".join(filter(None, notes))
+    ax.legend(
+        entries.keys(),
+        entries.values(),
+        title=title,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        alignment="left",
+        frameon=False,
+        fontsize="small",
+        title_fontsize="small",
+    )
+    return ax

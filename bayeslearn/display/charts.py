@@ -14,7 +14,7 @@ from ..solution.result import Solution
 from ..studies.answering import Answer
 from ..studies.comparison import Comparison
 from ..studies.draws import Mean
-from .canvas import BLUE, GREY, MODEL_NAMES, VERMILION, Series, axes, finish, q_text, series
+from .canvas import BLUE, GREY, MODEL_NAMES, VERMILION, Series, axes, finish_below_legend, q_text, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +46,7 @@ def plot_quality(results: Any, *, ax: Axes | None = None) -> Axes:
         entries[line] = _with_mean(one)
     _whole_ticks(ax)
     keys = ["dashed: the mean, L", *["bars: 1 standard error"] * any(one.result.estimated for one in shown)]
-    return _finished(ax, "Turn", "P(right)", entries, [_shared_q(shown), *keys])
+    return finish_below_legend(ax, "Turn", "P(right)", entries, [_shared_q(shown), *keys])
 
 
 def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
@@ -68,7 +68,7 @@ def plot_counts(results: Any, *, ax: Axes | None = None) -> Axes:
         entries[drawn] = _with_mean(one)
     _whole_ticks(ax)
     measure = "Share of simulated runs" if all(one.result.estimated for one in shown) else "Probability"
-    return _finished(ax, "Number of right agents", measure, entries, [_shared_q(shown)])
+    return finish_below_legend(ax, "Number of right agents", measure, entries, [_shared_q(shown)])
 
 
 def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
@@ -86,7 +86,7 @@ def plot_herding(solution: Solution, *, ax: Axes | None = None) -> Axes:
     }
     ax.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
     _whole_ticks(ax)
-    return _finished(ax, "Turn", "Probability", entries, [q_text(solution.options)])
+    return finish_below_legend(ax, "Turn", "Probability", entries, [q_text(solution.options)])
 
 
 def _opened(results: Any) -> Any:
@@ -121,24 +121,6 @@ def _with_mean(one: Series) -> str:
     how = f"mean of {len(result.draws):,} draws" if isinstance(result, Mean) else "simulated"
     fitted = f", {len(result.fitted):,} fitted rules" * bool(result.fitted)
     return f"{one.name}, {how}{fitted}: L ≈ {estimate_text(result.network_quality, result.standard_error)}"
-
-
-def _finished(ax: Axes, x: str, y: str, entries: dict[Any, str], notes: list[str]) -> Axes:
-    """The data can lie anywhere in the axes, so the legend stands above them."""
-    finish(ax, x, y, entries)
-    title = "; ".join(filter(None, notes))
-    ax.legend(
-        entries.keys(),
-        entries.values(),
-        title=title,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        alignment="left",
-        frameon=False,
-        fontsize="small",
-        title_fontsize="small",
-    )
-    return ax
 
 
 def _shared_q(shown: list[Series]) -> str:

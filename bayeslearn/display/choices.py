@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..model import HALF, Clue, Evidence, Logit, chance_of_one
 from ..scoring.fitting import Fit
 from ..scoring.scores import Scores
-from .canvas import BLUE, GREY, VERMILION, axes, finish, literal, q_text
+from .canvas import BLUE, GREY, VERMILION, axes, finish_below_legend, literal, q_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,12 +54,12 @@ def plot_choices(result: Scores | Fit, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     state = literal(scores.states[1])
     knowing = ", given the fitted behaviour" * isinstance(result, Fit)
-    return finish(
+    return finish_below_legend(
         ax,
         f"Posterior probability of state {state}{knowing}",
         f"Share choosing {state}",
         entries,
-        q_text(scores.options),
+        [q_text(scores.options)],
     )
 
 

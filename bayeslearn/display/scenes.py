@@ -11,8 +11,8 @@ from ..reporting.text import plain_text
 from ..solution.result import Solution
 from ..solution.solving import solve
 from . import legends
+from .accounts import unit_of
 from .layout import Positions, positions
-from .ledgers import unit_of
 from .wording import figure
 from .working import Workings
 

@@ -1,7 +1,7 @@
 """An agent's rule as the page shows it: a tree with a line of working for each piece of evidence.
 
 The page walks from the root through the actions seen, in turn, to the agent's own signal, whose line also
-has the outcome. So its script needs to know nothing of any behaviour.
+has the choice. So its script needs to know nothing of any behaviour.
 """
 
 from collections.abc import Hashable, Sequence
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import TooLargeError
 from ..inference import Joint
 from ..solution.result import Solution
-from .ledgers import Entry, Ledger, Outcome, ledger_of, weighs_odds
+from .accounts import Account, Choice, Entry, account_of, weighs_odds
 
 
 class Line(NamedTuple):
@@ -19,7 +19,7 @@ class Line(NamedTuple):
 
     entry: Entry
     next: tuple[int | None, ...] = ()
-    outcome: Outcome | None = None
+    choice: Choice | None = None
 
 
 class Workings:
@@ -35,7 +35,7 @@ class Workings:
         laws = [[self._law(solution, turn) for turn in range(len(solution.order))] for solution in solutions]
         return [
             [
-                self._root(ledger_of(solution, turn, law), len(solution.network.sees(turn)))
+                self._root(account_of(solution, turn, law), len(solution.network.sees(turn)))
                 for turn, law in enumerate(by_turn)
             ]
             for solution, by_turn in zip(solutions, laws, strict=True)
@@ -48,21 +48,21 @@ class Workings:
         self._take_room(len(law.patterns))
         return law
 
-    def _root(self, ledger: Ledger, seen: int) -> int:
+    def _root(self, account: Account, seen: int) -> int:
         @cache
         def branches(state: Hashable, depth: int) -> tuple[int | None, ...]:
             if depth == seen:
-                self._take_room(ledger.listed)
-                return tuple(self._number(Line(entry, (), outcome)) for entry, outcome in ledger.close(state))
-            steps = (ledger.step(state, depth, action) for action in (0, 1))
+                self._take_room(account.listed)
+                return tuple(self._number(Line(entry, (), choice)) for entry, choice in account.close(state))
+            steps = (account.step(state, depth, action) for action in (0, 1))
             return tuple(step and self._number(Line(step[0], branches(step[1], depth + 1))) for step in steps)
 
-        entry, state = ledger.open()
+        entry, state = account.open()
         return self._number(Line(entry, branches(state, 0)))
 
     def data(self) -> list[Any]:
         """The lines as the page's script reads them."""
-        return [[*entry, following, outcome] for entry, following, outcome in self._numbers]
+        return [[*entry, following, choice] for entry, following, choice in self._numbers]
 
     def _number(self, line: Line) -> int:
         return self._numbers.setdefault(line, len(self._numbers))

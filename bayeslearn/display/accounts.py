@@ -1,6 +1,6 @@
 """The running total that an agent keeps of its evidence: odds, naive odds, or votes.
 
-A ledger words each step. What the agent then does comes from the model's own definition.
+An account words each step. What the agent then does comes from the model's own definition.
 """
 
 from collections.abc import Hashable, Sequence
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     total: str
 
 
-class Outcome(NamedTuple):
+class Choice(NamedTuple):
     """P(action = 1), whether every signal gives the same action, and the words that lead up to the action."""
 
     chance: float
@@ -37,10 +37,10 @@ class Outcome(NamedTuple):
     reason: str
 
 
-Closing = list[tuple[Entry, Outcome]]
+Closing = list[tuple[Entry, Choice]]
 
 
-class Ledger(Protocol):
+class Account(Protocol):
     """Its state is all that it remembers of the actions so far."""
 
     listed: bool  #: whether its states count against the page's limit, as the observations of a law do
@@ -52,7 +52,7 @@ class Ledger(Protocol):
         """The same after the next action seen, unless that is impossible."""
 
     def close(self, state: Any) -> Closing:
-        """The last entry, and the outcome, for each value of the agent's signal."""
+        """The last entry, and the choice, for each value of the agent's signal."""
 
 
 def weighs_odds(kind: Kind) -> bool:
@@ -65,8 +65,8 @@ def unit_of(kind: Kind) -> str:
     return _OTHER_UNITS.get(kind.statistics, "Odds")
 
 
-def ledger_of(solution: Solution, turn: int, law: Joint | None) -> Ledger:
-    """The ledger that suits an agent's behaviour. One that weighs odds has the law of its observations."""
+def account_of(solution: Solution, turn: int, law: Joint | None) -> Account:
+    """The account that suits an agent's behaviour. One that weighs odds has the law of its observations."""
     kind = solution.setting.kind(turn)
     if law:
         return Odds(solution, turn, law)
@@ -139,8 +139,8 @@ class NaiveOdds:
         entries = [
             _multiplied(before, before * one / zero) for (zero, one), _ in self._kind.signal.finite.clues
         ]
-        outcomes = _outcomes_on(Evidence(naive_likelihoods=(Fraction(1), state)), self._kind)
-        return list(zip(entries, outcomes, strict=True))
+        choices = _choices_on(Evidence(naive_likelihoods=(Fraction(1), state)), self._kind)
+        return list(zip(entries, choices, strict=True))
 
 
 class Votes:
@@ -159,8 +159,8 @@ class Votes:
 
     def close(self, state: tuple[int, int]) -> Closing:
         entries = [_counted(state, vote)[0] for vote in self._kind.signal.finite.votes]
-        outcomes = _outcomes_on(Evidence(margin=state[1] - state[0]), self._kind)
-        return list(zip(entries, outcomes, strict=True))
+        choices = _choices_on(Evidence(margin=state[1] - state[0]), self._kind)
+        return list(zip(entries, choices, strict=True))
 
 
 def _prior_odds(kind: Kind) -> Fraction:
@@ -195,7 +195,7 @@ def _closing_on_odds(evidence: Evidence, kind: Kind, rounded: bool) -> Closing:
     beliefs = [
         f"P(blue) {wording.belief(_kept(posterior(evidence, clue, kind.prior), rounded))}." for clue in clues
     ]
-    return list(zip(entries, _outcomes_on(evidence, kind, beliefs), strict=True))
+    return list(zip(entries, _choices_on(evidence, kind, beliefs), strict=True))
 
 
 @lru_cache(maxsize=2**14)  # whole numbers, since fractions are slow to hash
@@ -220,19 +220,19 @@ def _counted(votes: tuple[int, int], vote: int) -> tuple[Entry, tuple[int, int]]
     return Entry(f"+ {abs(vote)}", int(vote > 0) if vote else None, f"{ones} : {zeros}"), (zeros, ones)
 
 
-def _outcomes_on(evidence: Evidence, kind: Kind, beliefs: Sequence[str] = ()) -> list[Outcome]:
-    """The outcome of each value of the signal. Only a pure behaviour is said to tie."""
-    choices = [
+def _choices_on(evidence: Evidence, kind: Kind, beliefs: Sequence[str] = ()) -> list[Choice]:
+    """The choice of each value of the signal. Only a pure behaviour is said to tie."""
+    chances = [
         (
             chance_of_one(kind.behaviour, evidence, clue, kind.prior, kind.ties),
             isinstance(kind.behaviour, str) and not lean(kind.behaviour, evidence, clue, kind.prior),
         )
         for clue in kind.signal.finite.clues
     ]
-    ignored = len({chance for chance, _ in choices}) == 1
+    ignored = len({chance for chance, _ in chances}) == 1
     return [
-        Outcome(float(chance), ignored, belief, _reason(chance, tie))
-        for (chance, tie), belief in zip(choices, beliefs or [""] * len(choices), strict=True)
+        Choice(float(chance), ignored, belief, _reason(chance, tie))
+        for (chance, tie), belief in zip(chances, beliefs or [""] * len(chances), strict=True)
     ]
 
 
