@@ -228,7 +228,7 @@ def test_bad_input_exits_with_2(words, message):
     assert not result.stdout
 
 
-def test_too_large_exits_with_3_and_prints_what_was_found():
+def test_too_large_exits_with_3_and_prints_what_was_found(little_work):
     problem = "er:300:0.1", "--seed", 1
     printed = run_json("solve", *problem, "--memory", "4MiB", status=3)
     assert printed["partial"]
@@ -238,7 +238,7 @@ def test_too_large_exits_with_3_and_prints_what_was_found():
     assert all(printed["quality"][str(v)] == str(quality) for v, quality in start.quality.items())
 
 
-def test_a_partial_csv_cannot_pass_for_a_whole_one():
+def test_a_partial_csv_cannot_pass_for_a_whole_one(little_work):
     result = run("solve", "er:300:0.1", "--seed", 1, "--memory", "4MiB", "--format", "csv", status=3)
     assert result.stdout.startswith("agent,partial_quality,")
 

@@ -89,7 +89,7 @@ def test_memory_buys_exact_work(monkeypatch):
     assert not bl.compare(network, Q, memory=2**47).estimated
 
 
-def test_one_models_limit_keeps_the_others_result():
+def test_one_models_limit_keeps_the_others_result(little_work):
     with pytest.raises(bl.TooLargeError, match=r"bayes model.*estimate.*signal model has L = 0\.7") as caught:
         bl.compare(HARD, Q, models=["bayes", "signal"], estimate="never", memory=2**22)
     assert caught.value.outcomes["signal"].network_quality == Q
@@ -137,7 +137,7 @@ def test_draws_are_paired_and_estimate_the_mean_over_all_orders():
     assert list(line.get_ydata()[:2]) == pytest.approx([0.7, 0.7])
 
 
-def test_a_refused_draw_leaves_no_mean_and_keeps_the_other_model():
+def test_a_refused_draw_leaves_no_mean_and_keeps_the_other_model(little_work):
     with pytest.raises(bl.TooLargeError, match="bayes model") as caught:
         bl.compare(HARD, Q, order="random", draws=3, models=["bayes", "one"], estimate="never", memory=2**22)
     assert (caught.value.partial, caught.value.outcomes["one"].network_quality) == ({}, 0.5)

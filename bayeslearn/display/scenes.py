@@ -6,10 +6,9 @@ from typing import Any
 
 from ..errors import InputError, TooLargeError
 from ..model import HALF, Gaussian, Setting, Signal
-from ..network import Graph
+from ..network import Adjacency, Graph, Network
 from ..reporting.text import plain_text
 from ..solution.result import Solution
-from ..solution.solving import solve
 from . import legends
 from .accounts import unit_of
 from .layout import Positions, positions
@@ -21,7 +20,7 @@ MAX_OBSERVATIONS = 100_000
 MAX_CASES = 100
 MAX_MODELS = 3
 MAX_SIGNAL_VALUES = 8
-MEMORY = 2**25  # ample for tables that fit the page, and it keeps a refusal quick
+MEMORY, SECONDS = 2**25, 0.5  # for one solve: ample for tables that fit the page, and a refusal stays quick
 BOTH_MODELS = {"Bayesian": "bayes", "Majority": "majority"}
 USUAL_Q = "q = 0.7"
 
@@ -64,11 +63,12 @@ class Scene:
         """Solve an order for each q and model. One that is too large is refused, and adds nothing."""
         if (len(self._orders) + 1) * len(self.accuracies) > MAX_CASES:
             raise TooLargeError(f"the page holds at most {MAX_CASES} pairs of an order and a q; give fewer")
-        options = {"order": order, "ties": self.ties, "prior": self.prior, "memory": MEMORY}
+        adjacency = Adjacency.of(self.G)
+        network = adjacency.under(adjacency.permutation(order))
         workings = Workings(self._room)
         try:
             solved = [
-                [solve(self.G, q, model=model, **options) for model in self.models.values()]
+                [self._solved(network, q, model) for model in self.models.values()]
                 for q in self.accuracies.values()
             ]
             roots = iter(workings.add([solution for by_model in solved for solution in by_model]))
@@ -90,6 +90,12 @@ class Scene:
             }
         )
         return solved
+
+    def _solved(self, network: Network, q: Any, model: Any) -> Solution:
+        from ..exact.engine import WORK_PER_SECOND
+
+        setting = Setting.parse(network.labels, q, self.prior, model, self.ties)
+        return Solution.of(network, setting, memory=MEMORY, work=int(SECONDS * WORK_PER_SECOND))
 
     def add_slide(self, kind: str, text: str, *, secret: bool = False, **changes: Any) -> None:
         """A set-up, a question or an answer. Its place is that of the last slide, with some changes.
