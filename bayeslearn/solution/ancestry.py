@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..model import Pair, Setting
+from ..model import Pair, Setting, Statistic
 from ..network import Network
 from .chain_rule import ChainRule, View, chained, closedness, to_float_precision
 
@@ -99,12 +99,12 @@ def by_chain_rule(sees: list[list[int]], setting: Setting, actions: Sequence[int
     """The likelihoods of the last observation of ``closed_sees``, or their limit; and if it is off path."""
     chain, kinds = ChainRule(setting), setting.kind_numbers
     views: list[View] = []
+    tallied = any(kind.statistics & ~Statistic.LIKELIHOODS for kind in setting.kinds)  # naive odds grow long
 
     def add(before: View, other: int) -> View:
         step = kinds[other], actions[other]
-        return View(
-            chain.belief_after(before.belief, views[other], *step), chain.tally_after(before.tally, *step)
-        )
+        tally = chain.tally_after(before.tally, *step) if tallied else before.tally
+        return View(chain.belief_after(before.belief, views[other], *step), tally)
 
     for seen in sees:
         views.append(chained(seen, sees, views, chain.nothing, add))
