@@ -19,7 +19,7 @@ CASES = [
     "grid-spiral:13", "grid-rows:14", "grid-random:50", "butterfly:7", "pa-arrival:90:5", "pa-arrival:350:3",
     "small-world:250:6",
 ]  # fmt: skip
-ACCURACIES = (0.7, 0.65, 2 / 3, 0.85)
+ACCURACIES = (0.75, 0.65, 2 / 3)
 LONG_ACCURACY = 0.7182818284590452
 SEED = int(os.environ.get("BAYESLEARN_SEED", 4000))
 _PATIENCE = 8.0

@@ -41,7 +41,8 @@ def timed_apart(
 
     None if it fails, or passes ``limit`` seconds or 10 GiB.
     """
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["networkx", "numba", "pyagrum", "opt_einsum"])
     reader, writer = context.Pipe(duplex=False)
     process = context.Process(target=_work, args=(writer, prepare, arguments, seconds))
     process.start()

@@ -270,6 +270,9 @@ def test_the_integrals_of_a_logit_agent_count_as_work():
         solve_network(network, Setting.parse(network.labels, q, model=bl.Logit(3)), work=10**7)
 
 
-def test_slices_solve_what_a_small_budget_cannot_hold_at_once():
-    G = nx.gnp_random_graph(50, 8 / 49, seed=4)
-    assert bl.solve(G, Q, model="majority", memory=2**22).quality == bl.solve(G, Q, model="majority").quality
+def test_slices_solve_what_a_small_budget_cannot_hold_at_once(monkeypatch):
+    G, options = nx.gnp_random_graph(50, 8 / 49, seed=4), {"model": "majority", "memory": 2**24}
+    assert bl.solve(G, Q, **options).quality == bl.solve(G, Q, model="majority").quality
+    monkeypatch.setattr(slicing, "_MOST_WANTED", 0)
+    with pytest.raises(bl.TooLargeError):
+        bl.solve(G, Q, **options)

@@ -3,7 +3,7 @@
 from ...compiled import Ints, inner, lean_kernel
 from ...words import Words, address, offset, shift_down
 from .factors import affords, find_slot, index_shape, lacks, scrambled, stride
-from .layout import DONE, FACTOR_HEADER, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP
+from .layout import DONE, FACTOR_HEADER, LIMBS, MASK, NO_ROOM, OVER_WORK, ROWS, STOP, WORK_DONE, WORK_LIMIT
 from .weights import add_product, clear, compare, is_zero, share
 
 _SMALL = 2**22
@@ -73,7 +73,7 @@ def _in_ratio(
 
 @inner
 def _proportional(
-    factor: Words, group: int, rest: int, a: Words, b: Words, links: Words, scratch: Words
+    factor: Words, group: int, rest: int, a: Words, b: Words, links: Words, scratch: Words, control: Words
 ) -> bool:
     """Whether section a's weights are an exact multiple of section b's."""
     if a[_SIZE] != b[_SIZE] or (a[_PATTERN] ^ b[_PATTERN]) & rest:
@@ -100,6 +100,7 @@ def _proportional(
     guessed = limbs > 3 and _guess_ratio(x, y, limbs, scratch)
     if guessed and _in_ratio(pairs, count, limbs, scratch, offset(scratch, 1), 1, rows):
         return True
+    control[WORK_DONE] += count * limbs * limbs // 12
     return _in_ratio(offset(pairs, 2), count - 2, limbs, x, y, limbs, rows)
 
 
@@ -154,7 +155,7 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
     clear(index, index_size)
     classes = 0
     for i in range(patterns):
-        if control[STOP]:
+        if control[STOP] or control[WORK_DONE] > control[WORK_LIMIT]:
             return OVER_WORK
         record = offset(sections, _SECTION * i)
         slot = find_slot(
@@ -162,7 +163,7 @@ def classify(factor_array: Ints, group: int, rest: int, space_array: Ints, contr
         )
         first = offset(sections, _SECTION * (index[slot] - 1))
         if index[slot] and _proportional(
-            factor, group, rest, record, first, links, offset(index, index_size)
+            factor, group, rest, record, first, links, offset(index, index_size), control
         ):
             record[_CLASS] = first[_CLASS]
         else:

@@ -39,6 +39,7 @@ _TAG_BITS = WAVE.bit_length()
 _MOST_WORDS = 2**25  # of a slice's space
 _MOST_VARIABLES, _MOST_WANTED = 24, 18
 _VARIABLES_FOR_CORES, _OVERHEAD_FOR_CORES = 4, 1.3
+_WORK_PER_BYTE = 4  # slices trade time for memory only so far, so that a small budget still refuses quickly
 _MOST_OVERHEAD = 12  # slices repeat the joins that lack their variables
 
 #: Gives some variables their values.
@@ -52,6 +53,7 @@ class Slices:
         self._calculator, self._wanted = calculator, wanted
         self._pending: list[Slice] = [{}]
         self._total: Factor | None = None
+        self._work_done = 0
         self._mirrored = False  # whether only the half in which the first variable is 0 is summed
         self._depth, self._usual_work = 0, 0  # the variables that a slice fixes, and the work that it takes
 
@@ -88,9 +90,10 @@ class Slices:
     def _run_wave(self, steps: Records, choices: list[int], spaces: list[Ints]) -> None:
         workspace, wave = self._calculator.workspace, self._next_wave(choices)
         left = len(wave) + sum(2 ** max(self._depth - len(piece), 0) for piece in self._pending)
-        if (
-            self._usual_work * left > 2 * workspace.work_left
-        ):  # a better plan may come with the next allowance
+        ahead = self._usual_work * left
+        if self._work_done + ahead > _WORK_PER_BYTE * workspace.memory:
+            raise OutOfRoom
+        if ahead > 2 * workspace.work_left:  # a better plan may come with the next allowance
             self._pending += wave
             self._usual_work = 0
             raise AllowanceSpent
@@ -99,7 +102,9 @@ class Slices:
         one_slice = functools.partial(self._run_slice, steps, spaces, self._calculator.arithmetic.updated())
         with ThreadPoolExecutor(len(spaces)) as pool:
             results = workspace.patiently(lambda: list(pool.map(one_slice, wave, controls)), controls)
-        workspace.counters[WORK_DONE] += int(controls[:, WORK_DONE].sum())
+        work = int(controls[:, WORK_DONE].sum())
+        workspace.counters[WORK_DONE] += work
+        self._work_done += work
         self._pending += [piece for piece, (status, _) in zip(wave, results, strict=True) if status != DONE]
         self._add([factor for _, factor in results if factor is not None])
         statuses = {status for status, _ in results}
