@@ -7,9 +7,6 @@ All use of numba's private interface is here: the options that leave out referen
 
 import contextlib
 import functools
-import importlib.util
-import re
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -104,7 +101,7 @@ def _compile(function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return _refusal(function)
     # numba names the cache file after the function and checks only the function's own source file.
-    function.__qualname__ += f"_{_source_digest(function.__module__):08x}"
+    function.__qualname__ += f"_{_source_digest()}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with contextlib.suppress(RuntimeError, OSError):  # no folder is writable
         dispatcher._cache = _ForgivingCache(function)
@@ -134,6 +131,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, argument_types: Any, compiled: Any) -> None:
         with self._emptied_on_fault():
             super().save_overload(argument_types, compiled)
+        with contextlib.suppress(OSError):  # the files of other sources would pile up
+            for path in Path(self.cache_path).glob(f"*_{'[0-9a-f]' * 8}-*.nb[ic]"):
+                if _source_digest() not in path.name:
+                    path.unlink()
 
     @contextlib.contextmanager
     def _emptied_on_fault(self) -> Iterator[None]:
@@ -145,15 +146,12 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 
 @functools.cache
-def _source_digest(module_name: str) -> int:
-    """A checksum of a module's source and of the modules of this package that it imports names from."""
-    module = sys.modules[module_name]
-    source = Path(str(module.__file__)).read_text(encoding="utf-8")
-    digest = zlib.crc32(source.encode())
-    for relative_name in re.findall(r"^from (\.+\w[\w.]*) import", source, re.MULTILINE):
-        imported = importlib.util.resolve_name(relative_name, module.__package__)
-        digest = zlib.crc32(_source_digest(imported).to_bytes(4), digest)
-    return digest
+def _source_digest(package: Path = Path(__file__).parent) -> str:
+    """A checksum of all the package's sources, since a kernel can take code or constants from any of them."""
+    sources = (
+        path for path in sorted(package.rglob("*.py")) if path.is_file()
+    )  # an editor's lock is no file
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
 
 
 def run_interruptibly(call: Callable[[], Result], stop: Callable[[], None]) -> Result:

@@ -100,6 +100,16 @@ def test_a_cache_file_with_another_version_of_the_kernel_is_not_used(fresh_kerne
     assert fresh_kernel()(0.25) == 0.5
 
 
+def test_a_change_to_any_source_renews_the_cache(fresh_kernel, tmp_path, monkeypatch):
+    source, digest = tmp_path / "package" / "inner" / "constants.py", compiled._source_digest.__wrapped__
+    source.parent.mkdir(parents=True)
+    monkeypatch.setattr(compiled, "_source_digest", lambda: digest(tmp_path / "package"))
+    for text in ("LIMIT = 1", "LIMIT = 2"):
+        source.write_text(text)
+        assert [was_loaded(fresh_kernel()) for _ in range(2)] == [False, True]
+        assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
 @pytest.mark.parametrize("failing", ["os.replace", "os.makedirs"], ids=["full disk", "no writable folder"])
 def test_a_cache_that_cannot_be_written_is_done_without(fresh_kernel, monkeypatch, failing):
     def fail(*arguments, **options):
