@@ -148,9 +148,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 @functools.cache
 def _source_digest(package: Path = Path(__file__).parent) -> str:
     """A checksum of all the package's sources, since a kernel can take code or constants from any of them."""
-    sources = (
-        path for path in sorted(package.rglob("*.py")) if path.is_file()
-    )  # an editor's lock is no file
+    sources = filter(Path.is_file, sorted(package.rglob("*.py")))  # an editor's lock is no file
     return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
 
 

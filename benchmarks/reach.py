@@ -17,7 +17,7 @@ CASES = [
 
 
 def _prepare(case: str, options: dict[str, Any]):
-    for name in ("complete:40", "lesmis"):  # these load every kernel
+    for name in ("complete:40", "star:30", "lesmis", "er:50:8"):  # these load every kernel
         network_quality(G := build(name)[0], 0.7, order=sorted(G))
     G, order = build(case)
     accuracies = options.pop("accuracies", None)
