@@ -173,6 +173,7 @@ def test_a_running_kernel_is_stopped(monkeypatch, stop):
     if stop == "deadline":
         ledger.workspace.deadline = time.time() + 0.3
     else:
+        ledger.workspace.deadline = time.time() + 20  # so that a deaf kernel fails the test
         threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(PastDeadline if stop == "deadline" else KeyboardInterrupt):
         calculator.join(a, b, [0])
