@@ -892,3 +892,11 @@ def test_the_command_line_takes_the_reading_options(saved):
     path = saved(zipped({"a": "1 2\n", "b": "t;kto;komu\n1;Michał;Bob\n".encode("cp1250")}))
     options = ["--part", "b", "--encoding", "cp1250", "--columns", "kto, 3", "--format", "csv"]
     assert "Michał,1," in CliRunner().invoke(main, ["solve", path, *options]).stdout
+
+
+def test_a_stray_self_loop_does_not_make_times_into_nodes(tmp_path):
+    pairs = [(turn * 7 % 2999 + 1, (turn * turn + 5) % 2999 + 1) for turn in range(20_000)]
+    pairs[100] = (17, 17)
+    path = tmp_path / "contacts.txt"
+    path.write_text("".join(f"{turn // 3 * 20} {u} {v}\n" for turn, (u, v) in enumerate(pairs)))
+    assert len(bl.read_graph(path)) == 2999

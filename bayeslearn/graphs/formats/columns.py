@@ -32,6 +32,7 @@ LITTLE = 1 / 8  # a share of common labels that says nothing
 MUCH = 0.45  # a share of common labels that ages or marks seldom have with ids
 SEVERAL = 5  # fewer common labels may be chance
 FEW_ROWS = 7  # so short a table says little by what its columns share
+STRAY = 1000  # one self-loop in more rows than this says nothing against two columns
 COMPARED = 12  # columns among which a pair that shares its labels is sought
 
 
@@ -154,7 +155,7 @@ def _come_first(table: Table, shares: Shares) -> bool:
     if 4 * common < min(len(one), len(other), 100) or (table.widest > 4 and common < SEVERAL):
         return False
     later = [(u, v) for u, v in shares if u and v == u + 1]
-    rivals = {pair: shares[pair] for pair in later if not _count_loops(table, *pair)}
+    rivals = {pair: shares[pair] for pair in later if STRAY * _count_loops(table, *pair) < len(table.rows)}
     if len(table.rows) > FEW_ROWS and table.is_key(0) and is_numbered(one):
         return shares[0, 1] >= MUCH and not rivals.get((1, 2))
     if _count_loops(table, 0, 1):
